@@ -78,6 +78,18 @@ type Column struct {
 	Restrictions []Restriction
 }
 
+// NewColumns returns count blank columns, in one allocation, or nil for none.
+func NewColumns(count int) []*Column {
+	if count == 0 {
+		return nil
+	}
+	blank, columns := make([]Column, count), make([]*Column, count)
+	for i := range blank {
+		columns[i] = &blank[i]
+	}
+	return columns
+}
+
 // ForeignKey is a reference from Columns to TargetColumns of Target.
 type ForeignKey struct {
 	Columns       []*Column

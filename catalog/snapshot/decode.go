@@ -1,11 +1,8 @@
 package snapshot
 
 import (
-	"cmp"
 	"fmt"
-	"runtime"
 	"slices"
-	"sync"
 
 	fastjson "github.com/segmentio/encoding/json"
 
@@ -13,66 +10,32 @@ import (
 	"example.com/blindspot/catalog/bind"
 )
 
-// damage is what the decoder panics with when the file contradicts itself.
-type damage string
-
-func (d damage) Error() string { return string(d) }
-
-func guarded(work func()) (err error) {
-	defer func() {
-		if failure := recover(); failure != nil {
-			known, ok := failure.(damage)
-			if !ok {
-				panic(failure)
-			}
-			err = known
-		}
-	}()
-	work()
-	return nil
-}
-
-// inParallel runs work for each index on all cores, and panics with the earliest damage.
-func inParallel(count int, work func(i int)) {
-	failures := make([]error, runtime.GOMAXPROCS(0))
-	var group sync.WaitGroup
-	for share := range failures {
-		group.Go(func() {
-			failures[share] = guarded(func() {
-				for i := count * share / len(failures); i < count*(share+1)/len(failures); i++ {
-					work(i)
-				}
-			})
-		})
-	}
-	group.Wait()
-	if err := cmp.Or(failures...); err != nil {
-		panic(err)
-	}
-}
-
 // decoder builds a catalog in passes: objects, then what refers to them, then the SQL over those.
 type decoder struct {
-	cat *catalog.Catalog
-	// stored and relations are parallel.
-	stored    []relation
-	relations []*catalog.Relation
+	cat    *catalog.Catalog
+	places locations
 }
 
-func decode(doc *document[fastjson.RawMessage]) (*catalog.Catalog, error) {
-	d := &decoder{cat: catalog.New()}
-	return d.cat, guarded(func() {
+// decode takes the text of each relation, and the rest of the document.
+func decode(doc *document[fastjson.RawMessage]) (Snapshot, error) {
+	d := &decoder{cat: catalog.New(), places: decodePlaces(doc.Places)}
+	s := Snapshot{Catalog: d.cat, Model: doc.Model, BadLabels: doc.BadLabels}
+	slices.Sort(s.BadLabels) // a merge may have left them in any order
+	return s, guarded(func() {
 		d.database(doc)
-		d.declareRelations(doc.Relations)
+		relations := d.declareRelations(doc.Relations)
 		d.types(doc.Types)
-		inParallel(len(d.stored), func(i int) { d.columnTypes(d.relations[i], &d.stored[i]) })
+		for i := range relations {
+			d.linkColumnTypes(&relations[i])
+		}
 		functions := convert(doc.Functions, d.function)
 		for i, fn := range functions {
 			d.bindDefaults(fn, doc.Functions[i].Arguments)
 		}
-		inParallel(len(functions), func(i int) { functions[i].Query = d.query(doc.Functions[i].Query) })
-		inParallel(len(d.stored), func(i int) { d.complete(d.relations[i], &d.stored[i]) })
+		inParallel(len(functions), func(_ *struct{}, i int) { functions[i].Query = d.query(doc.Functions[i].Query) })
+		inParallel(len(relations), func(_ *struct{}, i int) { d.complete(&relations[i]) })
 		d.gaps(doc.Gaps, functions)
+		locateOthers(s, d.cat.SortedRoles(), d.places.fill)
 	})
 }
 
@@ -107,14 +70,6 @@ func (d *decoder) database(doc *document[fastjson.RawMessage]) {
 	}
 }
 
-// listed returns an object that the file refers to, which it must also define.
-func listed[T any](object *T, kind, name string) *T {
-	if object == nil {
-		panic(damage(fmt.Sprintf("it refers to the %s %q, which it does not define", kind, name)))
-	}
-	return object
-}
-
 func (d *decoder) role(name string) *catalog.Role {
 	if name == everyone && d.cat.Roles[name] == nil {
 		return catalog.Public
@@ -135,10 +90,6 @@ func (d *decoder) schema(name string) *catalog.Schema {
 
 func (d *decoder) relation(ref relationRef) *catalog.Relation {
 	return listed(d.schema(ref[0]).Relations[ref[1]], "relation", ref[1])
-}
-
-func columnsOf(r *catalog.Relation, names []string) []*catalog.Column {
-	return convert(names, func(name string) *catalog.Column { return listed(r.Column(name), "column", name) })
 }
 
 func (d *decoder) acl(grants []grant, owner *catalog.Role) catalog.ACL {
@@ -178,92 +129,6 @@ func (d *decoder) types(stored []userType) {
 			}
 		}
 	}
-}
-
-func (d *decoder) declareRelations(raw []fastjson.RawMessage) {
-	d.stored, d.relations = make([]relation, len(raw)), make([]*catalog.Relation, len(raw))
-	inParallel(len(raw), func(i int) {
-		if err := unmarshal(raw[i], &d.stored[i]); err != nil {
-			panic(damage(fmt.Sprintf("relation %d: %v", i+1, err)))
-		}
-		d.relations[i] = d.newRelation(&d.stored[i])
-	})
-	for _, r := range d.relations {
-		if r.Schema.Relations[r.Name] != nil {
-			panic(damage(fmt.Sprintf("it defines %q twice", r)))
-		}
-		r.Schema.Relations[r.Name] = r
-	}
-	for i, r := range d.relations {
-		r.Parents = convert(d.stored[i].Parents, d.relation)
-	}
-	checked := map[*catalog.Relation]bool{}
-	for _, r := range d.relations {
-		checkAncestry(r, checked)
-	}
-}
-
-// checkAncestry refuses a loop of parents. A relation is false in checked while its own are being checked.
-func checkAncestry(r *catalog.Relation, checked map[*catalog.Relation]bool) {
-	done, seen := checked[r]
-	if done || len(r.Parents) == 0 {
-		return
-	}
-	if seen {
-		panic(damage(fmt.Sprintf("%q inherits from itself", r)))
-	}
-	checked[r] = false
-	for _, parent := range r.Parents {
-		checkAncestry(parent, checked)
-	}
-	checked[r] = true
-}
-
-func (d *decoder) newRelation(stored *relation) *catalog.Relation {
-	r := &catalog.Relation{
-		Schema: d.schema(stored.Schema), Name: stored.Name, Kind: constant[catalog.RelationKind](relationKinds, stored.Kind),
-		Origin: constant[catalog.Origin](origins, stored.Origin), Owner: d.roleOr(stored.Owner, nil), Comment: stored.Comment,
-		OpenColumns: stored.OpenColumns, Partition: stored.Partition,
-		RowSecurity: stored.RowSecurity, ForceRowSecurity: stored.Forced,
-		SecurityInvoker: stored.SecurityInvoker, SecurityBarrier: stored.SecurityBarrier, MissedDefaults: stored.MissedDefaults,
-	}
-	r.ACL = d.acl(stored.Grants, r.Owner)
-	// One allocation holds all the columns.
-	columns := make([]catalog.Column, 0, len(stored.Columns))
-	r.Columns = convert(stored.Columns, func(c column) *catalog.Column {
-		columns = append(columns, catalog.Column{
-			Name: c.Name, Type: catalog.Type{Name: c.Type, Array: c.Array}, NotNull: c.NotNull, Generated: c.Generated,
-			Collated: c.Collated, Comment: c.Comment, ACL: d.acl(c.Grants, r.Owner),
-		})
-		return &columns[len(columns)-1]
-	})
-	// Most of the file is columns, so they are let go unless a type is still to be found.
-	if !slices.ContainsFunc(stored.Columns, func(c column) bool { return c.TypeSchema != "" }) {
-		stored.Columns = nil
-	}
-	return r
-}
-
-func (d *decoder) columnTypes(r *catalog.Relation, stored *relation) {
-	for i, c := range stored.Columns {
-		r.Columns[i].Type = d.dataType(c.typeRef)
-	}
-}
-
-func (d *decoder) complete(r *catalog.Relation, stored *relation) {
-	r.PrimaryKey, r.Query = columnsOf(r, stored.PrimaryKey), d.query(stored.Query)
-	r.ForeignKeys = convert(stored.ForeignKeys, func(key foreignKey) catalog.ForeignKey {
-		target := d.relation(key.Target)
-		return catalog.ForeignKey{Columns: columnsOf(r, key.Columns), Target: target, TargetColumns: columnsOf(target, key.TargetColumns)}
-	})
-	r.Policies = convert(stored.Policies, func(p policy) *catalog.Policy {
-		row := &catalog.Source{Relation: r}
-		clause := func(sql string) (catalog.Expr, error) { return d.scope().PolicyText(row, sql) }
-		return &catalog.Policy{
-			Name: p.Name, Commands: privilegesOf(p.For), Restrictive: p.Restrictive, Roles: convert(p.To, d.role),
-			Row: row, Using: expression(p.Using, clause), Check: expression(p.Check, clause),
-		}
-	})
 }
 
 func (d *decoder) scope() bind.Scope { return bind.Scope{Catalog: d.cat, Stored: true} }

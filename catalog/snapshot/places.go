@@ -32,11 +32,17 @@ type locationVisitor func(object string, at *catalog.Location)
 
 func encodePlaces(s Snapshot, roles []*catalog.Role) []sourceFile {
 	byFile := map[string][]place{}
-	visitLocations(s, roles, func(object string, at *catalog.Location) {
+	add := func(object string, at *catalog.Location) {
 		if at.File != "" {
 			byFile[at.File] = append(byFile[at.File], place{object, at.Line})
 		}
-	})
+	}
+	for _, schema := range s.Catalog.Schemas {
+		for _, r := range schema.Relations {
+			locateRelation(r, add)
+		}
+	}
+	locateOthers(s, roles, add)
 	return convert(slices.Sorted(maps.Keys(byFile)), func(name string) sourceFile {
 		places := byFile[name]
 		slices.SortFunc(places, func(a, b place) int { return cmp.Or(a.Down-b.Down, strings.Compare(a.Object, b.Object)) })
@@ -47,32 +53,45 @@ func encodePlaces(s Snapshot, roles []*catalog.Role) []sourceFile {
 	})
 }
 
-func decodePlaces(s Snapshot, files []sourceFile) {
-	locations := map[string]catalog.Location{}
+// locations are keyed by the objects' names in the file.
+type locations map[string]catalog.Location
+
+func decodePlaces(files []sourceFile) locations {
+	count := 0
+	for _, file := range files {
+		count += len(file.Defines)
+	}
+	found := make(locations, count)
 	for _, file := range files {
 		at := catalog.Location{File: file.Name}
 		for _, place := range file.Defines {
 			at.Line += place.Down
-			locations[place.Object] = at
+			found[place.Object] = at
 		}
 	}
-	visitLocations(s, s.Catalog.SortedRoles(), func(object string, at *catalog.Location) { *at = locations[object] })
+	return found
 }
 
-func visitLocations(s Snapshot, roles []*catalog.Role, visit locationVisitor) {
+func (l locations) fill(object string, at *catalog.Location) { *at = l[object] }
+
+func locateRelation(r *catalog.Relation, visit locationVisitor) {
+	const rowSecurity = "row security on "
+	object := rowSecurity + part(r.Schema.Name) + "." + part(r.Name)
+	name := object[len(rowSecurity):]
+	visit(name, &r.At)
+	visit(object, &r.RowSecurityAt)
+	for _, policy := range r.Policies {
+		visit("policy "+part(policy.Name)+" on "+name, &policy.At)
+	}
+}
+
+// locateOthers visits all that locateRelation does not.
+func locateOthers(s Snapshot, roles []*catalog.Role, visit locationVisitor) {
 	for _, role := range roles {
 		visit("role "+part(role.Name), &role.At)
 	}
 	for _, schema := range s.Catalog.Schemas {
 		visit("schema "+part(schema.Name), &schema.At)
-		for _, r := range schema.Relations {
-			name := part(schema.Name) + "." + part(r.Name)
-			visit(name, &r.At)
-			visit("row security on "+name, &r.RowSecurityAt)
-			for _, policy := range r.Policies {
-				visit("policy "+part(policy.Name)+" on "+name, &policy.At)
-			}
-		}
 		for _, overloads := range schema.Functions {
 			for _, fn := range overloads {
 				visit(signature(fn), &fn.At)
@@ -80,11 +99,11 @@ func visitLocations(s Snapshot, roles []*catalog.Role, visit locationVisitor) {
 		}
 	}
 	if s.Model != nil {
-		visitModelLocations(s.Model, visit)
+		locateModel(s.Model, visit)
 	}
 }
 
-func visitModelLocations(m *rolemodel.Model, visit locationVisitor) {
+func locateModel(m *rolemodel.Model, visit locationVisitor) {
 	seen := map[string]int{}
 	entry := func(key, name string, at *catalog.Location) {
 		object := key + ": " + name

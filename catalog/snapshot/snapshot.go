@@ -12,8 +12,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
-	"slices"
 
 	fastjson "github.com/segmentio/encoding/json"
 
@@ -34,7 +32,7 @@ func Is(data []byte) bool {
 		return false
 	}
 	before, _, found := bytes.Cut(data, []byte(`"`+formatName+`"`))
-	return found && bytes.HasSuffix(bytes.TrimRight(before, ": \t\r\n"), []byte(`"format"`))
+	return found && endsInKey(before, "format")
 }
 
 // Snapshot is what a file holds.
@@ -61,116 +59,43 @@ func Write(w io.Writer, s Snapshot, questions ...string) error {
 	return out.Flush()
 }
 
-// layOut breaks compact JSON into lines: one for each top-level key, and one for
-// each object in a list. Errors are left for out's Flush to report.
-func layOut(out *bufio.Writer, compact []byte) {
-	// broken says, for each open bracket, whether its items have lines of their own.
-	var broken []bool
-	indent, copied := 0, 0
-	newLine := func(before int) {
-		_, _ = out.Write(compact[copied:before])
-		_ = out.WriteByte('\n')
-		for range indent {
-			_ = out.WriteByte('\t')
-		}
-		copied = before
-	}
-	for i, c := range punctuation(compact) {
-		switch c {
-		case '{', '[':
-			breaks := len(broken) == 0 || c == '[' && compact[i+1] == '{'
-			if broken = append(broken, breaks); breaks {
-				indent++
-				newLine(i + 1)
-			}
-		case '}', ']':
-			if broken[len(broken)-1] {
-				indent--
-				newLine(i)
-			}
-			broken = broken[:len(broken)-1]
-		case ',':
-			if broken[len(broken)-1] {
-				newLine(i + 1)
-			}
-		}
-	}
-	_, _ = out.Write(compact[copied:])
-}
-
-// punctuation yields the brackets and commas of JSON text, with their offsets.
-func punctuation(text []byte) iter.Seq2[int, byte] {
-	return func(yield func(int, byte) bool) {
-		for i := 0; i < len(text); i++ {
-			switch c := text[i]; c {
-			case '"':
-				for i++; i < len(text) && text[i] != '"'; i++ {
-					if text[i] == '\\' {
-						i++
-					}
-				}
-			case '{', '[', '}', ']', ',':
-				if !yield(i, c) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// checkDepth guards the decoder, which sets no limit on its own stack.
-func checkDepth(text []byte) error {
-	const deepest = 100
-	depth := 0
-	for _, c := range punctuation(text) {
-		switch c {
-		case '{', '[':
-			if depth++; depth > deepest {
-				return fmt.Errorf("it is nested more than %d levels deep", deepest)
-			}
-		case '}', ']':
-			depth--
-		}
-	}
-	return nil
-}
-
 // Read returns what Write stored. The model is still to be applied. Errors
 // call the file name.
 func Read(name string, data []byte) (Snapshot, error) {
-	if err := checkDepth(data); err != nil {
+	rest, relations, err := takeRelations(data)
+	if err != nil {
 		return Snapshot{}, damaged(catalog.Location{File: name}, err)
 	}
 	var doc document[fastjson.RawMessage]
-	err := unmarshal(data, &doc)
-	if err != nil {
-		// A newer version may have changed anything but the header.
-		if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, &doc.header)); ok {
-			return Snapshot{}, damaged(catalog.Location{File: name, Line: textfile.LineAt(data, int(syntax.Offset))}, syntax)
+	if err = unmarshal(rest, &doc, 0); err == nil && doc.Format == formatName && 1 <= doc.Version && doc.Version <= Version {
+		doc.Relations = append(relations, doc.Relations...)
+		var s Snapshot
+		if s, err = decode(&doc); err == nil {
+			return s, nil
 		}
 	}
+	return Snapshot{}, refusal(name, data, err)
+}
+
+// refusal gives the plainest reason why a file does not open: its syntax, its header, or else cause.
+func refusal(name string, data []byte, cause error) error {
+	// A newer version may have changed anything but the header.
+	var h header
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, &h)); ok {
+		return damaged(catalog.Location{File: name, Line: textfile.LineAt(data, int(syntax.Offset))}, syntax)
+	}
 	switch {
-	case doc.Format != formatName || doc.Version < 1:
-		return Snapshot{}, fmt.Errorf("%s: this is not a snapshot; write one with `blindspot snapshot`", name)
-	case doc.Version > Version:
-		return Snapshot{}, fmt.Errorf("%s: the snapshot has format version %d, and this blindspot reads up to %d; upgrade blindspot",
-			name, doc.Version, Version)
+	case h.Format != formatName || h.Version < 1:
+		return fmt.Errorf("%s: this is not a snapshot; write one with `blindspot snapshot`", name)
+	case h.Version > Version:
+		return fmt.Errorf("%s: the snapshot has format version %d, and this blindspot reads up to %d; upgrade blindspot", name, h.Version, Version)
 	}
-	s := Snapshot{Model: doc.Model, BadLabels: doc.BadLabels}
-	if err == nil {
-		s.Catalog, err = decode(&doc)
-	}
-	if err != nil {
-		return Snapshot{}, damaged(catalog.Location{File: name}, err)
-	}
-	decodePlaces(s, doc.Places)
-	slices.Sort(s.BadLabels) // a merge may have left them in any order
-	return s, nil
+	return damaged(catalog.Location{File: name}, cause)
 }
 
 // unmarshal refuses unknown keys: a misspelt "row_security" must not open a table.
-func unmarshal[T any](data []byte, into *T) error {
-	rest, err := fastjson.Parse(data, into, fastjson.DontCopyRawMessage|fastjson.DisallowUnknownFields)
+func unmarshal[T any](data []byte, into *T, flags fastjson.ParseFlags) error {
+	rest, err := fastjson.Parse(data, into, flags|fastjson.DisallowUnknownFields)
 	if err == nil && len(bytes.TrimSpace(rest)) > 0 {
 		return errors.New("there is text after its end")
 	}

@@ -159,10 +159,23 @@ func TestVersion1StillOpens(t *testing.T) {
 	}
 }
 
+func TestACatalogKeepsNothingOfItsFile(t *testing.T) {
+	want := write(t, replay(t, "testdata/schema.sql"), nil)
+	data := []byte(want)
+	s := must(snapshot.Read("s.json", data))
+	clear(data)
+	if diff := cmp.Diff(want, write(t, s.Catalog, nil)); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestBadFilesAreRefused(t *testing.T) {
 	good := string(must(os.ReadFile("testdata/version1.json")))
 	for text, want := range map[string]string{
-		`{"format": "blindspot snapshot", "roles": 5, "version": 2}`: "format version 2, and this blindspot reads up to 1; upgrade",
+		`{"format": "blindspot snapshot", "roles": 5, "version": 2}`:       "format version 2, and this blindspot reads up to 1; upgrade",
+		`{"format": "blindspot snapshot", "version": 1, "relations": [,]}`: "s.json:1: the snapshot is damaged",
+		`{"format": "blindspot snapshot", "version": 1, "relations": [}}`:  "s.json:1: the snapshot is damaged",
+		strings.Replace(good, `"row_security":`, `"row_security"`, 1):      "invalid character 't' after object key",
 		`{"tables": []}`:   "not a snapshot",
 		good[:len(good)/2]: "damaged",
 		strings.Replace(good, "\n", "\n<<<<<<< HEAD\n", 1):                              "s.json:2: the snapshot is damaged",

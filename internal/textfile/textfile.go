@@ -41,9 +41,13 @@ func Read(path string) ([]byte, error) {
 
 // Decode is Read for bytes at hand, which errors call name.
 func Decode(name string, data []byte) ([]byte, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w; save it as UTF-8", name, err)
+	text := data
+	// A byte order mark is not ASCII, and without one a copy would change nothing.
+	if len(data) > 0 && data[0] >= utf8.RuneSelf {
+		var err error
+		if text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
+			return nil, fmt.Errorf("%s: %w; save it as UTF-8", name, err)
+		}
 	}
 	if at := bytes.IndexByte(text, 0); at >= 0 {
 		return nil, fmt.Errorf("%s:%d: holds a NUL byte, so it is not text; save it as UTF-8", name, LineAt(text, at))

@@ -1,0 +1,155 @@
+package snapshot
+
+import (
+	"fmt"
+	"strings"
+
+	fastjson "github.com/segmentio/encoding/json"
+
+	"example.com/blindspot/catalog"
+)
+
+// Relations are nearly all of a file, so their strings are not copied as they are
+// parsed. Any that the catalog keeps must be cloned or interned, or it would keep the file.
+
+// declared is a relation, and the parts of it that wait for other objects.
+type declared struct {
+	*catalog.Relation
+	parents     []relationRef
+	types       []columnType
+	foreignKeys []foreignKey
+	policies    []policy
+	query       string
+}
+
+// columnType is the type of a column, if the file defines it.
+type columnType struct {
+	column *catalog.Column
+	ref    typeRef
+}
+
+// relationScratch is what one core keeps from one relation to the next.
+type relationScratch struct {
+	stored relation
+	names  map[string]string
+}
+
+// parse returns a relation whose columns, grants and primary key last until the next call.
+func (s *relationScratch) parse(text []byte) (*relation, error) {
+	s.stored = relation{Columns: emptied(s.stored.Columns), Grants: emptied(s.stored.Grants), PrimaryKey: emptied(s.stored.PrimaryKey)}
+	return &s.stored, unmarshal(text, &s.stored, fastjson.DontCopyString)
+}
+
+// emptied returns a list for the parser to fill again, which it does without clearing it.
+func emptied[T any](list []T) []T {
+	const worthClearing = 200
+	if cap(list) > worthClearing {
+		return nil
+	}
+	clear(list[:cap(list)])
+	return list[:0]
+}
+
+// intern returns the one copy of a name that many columns may have.
+func (s *relationScratch) intern(name string) string {
+	known, found := s.names[name]
+	if !found {
+		if s.names == nil {
+			s.names = map[string]string{}
+		}
+		known = strings.Clone(name)
+		s.names[known] = known
+	}
+	return known
+}
+
+func (d *decoder) declareRelations(texts []fastjson.RawMessage) []declared {
+	relations := make([]declared, len(texts))
+	inParallel(len(texts), func(scratch *relationScratch, i int) {
+		stored, err := scratch.parse(texts[i])
+		if err != nil {
+			panic(damage(fmt.Sprintf("relation %d: %v", i+1, err)))
+		}
+		relations[i] = d.declare(stored, scratch)
+	})
+	for _, r := range relations {
+		if r.Schema.Relations[r.Name] != nil {
+			panic(damage(fmt.Sprintf("it defines %q twice", r.Relation)))
+		}
+		r.Schema.Relations[r.Name] = r.Relation
+	}
+	for _, r := range relations {
+		r.Parents = convert(r.parents, d.relation)
+	}
+	checked := map[*catalog.Relation]bool{}
+	for _, r := range relations {
+		checkAncestry(r.Relation, checked)
+	}
+	return relations
+}
+
+// checkAncestry refuses a loop of parents. A relation is false in checked while its own are being checked.
+func checkAncestry(r *catalog.Relation, checked map[*catalog.Relation]bool) {
+	done, seen := checked[r]
+	if done || len(r.Parents) == 0 {
+		return
+	}
+	if seen {
+		panic(damage(fmt.Sprintf("%q inherits from itself", r)))
+	}
+	checked[r] = false
+	for _, parent := range r.Parents {
+		checkAncestry(parent, checked)
+	}
+	checked[r] = true
+}
+
+func (d *decoder) declare(stored *relation, scratch *relationScratch) declared {
+	r := declared{parents: stored.Parents, foreignKeys: stored.ForeignKeys, policies: stored.Policies, query: stored.Query}
+	r.Relation = &catalog.Relation{
+		Schema: d.schema(stored.Schema), Name: strings.Clone(stored.Name), Kind: constant[catalog.RelationKind](relationKinds, stored.Kind),
+		Origin: constant[catalog.Origin](origins, stored.Origin), Owner: d.roleOr(stored.Owner, nil), Comment: strings.Clone(stored.Comment),
+		OpenColumns: stored.OpenColumns, Partition: stored.Partition,
+		RowSecurity: stored.RowSecurity, ForceRowSecurity: stored.Forced,
+		SecurityInvoker: stored.SecurityInvoker, SecurityBarrier: stored.SecurityBarrier, MissedDefaults: scratch.intern(stored.MissedDefaults),
+	}
+	r.ACL, r.Columns = d.acl(stored.Grants, r.Owner), catalog.NewColumns(len(stored.Columns))
+	for i, c := range r.Columns {
+		from := &stored.Columns[i]
+		c.Name, c.Type.Name, c.Type.Array = scratch.intern(from.Name), scratch.intern(from.Type), from.Array
+		c.NotNull, c.Generated, c.Collated = from.NotNull, from.Generated, from.Collated
+		c.Comment, c.ACL = strings.Clone(from.Comment), d.acl(from.Grants, r.Owner)
+		if from.TypeSchema != "" {
+			r.types = append(r.types, columnType{c, typeRef{c.Type.Name, from.TypeSchema, from.Array}})
+		}
+	}
+	r.PrimaryKey = columnsOf(r.Relation, stored.PrimaryKey)
+	return r
+}
+
+func columnsOf(r *catalog.Relation, names []string) []*catalog.Column {
+	return convert(names, func(name string) *catalog.Column { return listed(r.Column(name), "column", name) })
+}
+
+func (d *decoder) linkColumnTypes(r *declared) {
+	for _, t := range r.types {
+		t.column.Type = d.dataType(t.ref)
+	}
+}
+
+func (d *decoder) complete(r *declared) {
+	r.Query = d.query(strings.Clone(r.query))
+	r.ForeignKeys = convert(r.foreignKeys, func(key foreignKey) catalog.ForeignKey {
+		target := d.relation(key.Target)
+		return catalog.ForeignKey{Columns: columnsOf(r.Relation, key.Columns), Target: target, TargetColumns: columnsOf(target, key.TargetColumns)}
+	})
+	r.Policies = convert(r.policies, func(p policy) *catalog.Policy {
+		row := &catalog.Source{Relation: r.Relation}
+		clause := func(sql string) (catalog.Expr, error) { return d.scope().PolicyText(row, sql) }
+		return &catalog.Policy{
+			Name: strings.Clone(p.Name), Commands: privilegesOf(p.For), Restrictive: p.Restrictive, Roles: convert(p.To, d.role),
+			Row: row, Using: expression(strings.Clone(p.Using), clause), Check: expression(strings.Clone(p.Check), clause),
+		}
+	})
+	locateRelation(r.Relation, d.places.fill)
+}

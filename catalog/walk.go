@@ -1,5 +1,7 @@
 package catalog
 
+import "slices"
+
 // Visitor is told of every source and expression under a query or an
 // expression, each once. It does not look inside views or functions. Either
 // field may be nil.
@@ -8,7 +10,34 @@ type Visitor struct {
 	Expr   func(Expr)
 
 	// seen keeps shared operands, as of nested BETWEENs, from costing exponential time.
-	seen map[Expr]bool
+	seen exprSet
+}
+
+// exprSet holds its first members in place, since most walks are too short to repay a map.
+type exprSet struct {
+	first [32]Expr
+	count int
+	rest  map[Expr]struct{}
+}
+
+// add reports whether e is new.
+func (s *exprSet) add(e Expr) bool {
+	if s.count < len(s.first) {
+		if slices.Contains(s.first[:s.count], e) {
+			return false
+		}
+		s.first[s.count] = e
+		s.count++
+		return true
+	}
+	if s.rest == nil {
+		s.rest = make(map[Expr]struct{}, len(s.first))
+	}
+	if _, found := s.rest[e]; found || slices.Contains(s.first[:], e) {
+		return false
+	}
+	s.rest[e] = struct{}{}
+	return true
 }
 
 // VisitQuery visits a query, which may be nil.
@@ -55,51 +84,55 @@ func (v *Visitor) visitFrom(item FromItem) {
 // VisitExpr visits expressions, any of which may be nil.
 func (v *Visitor) VisitExpr(exprs ...Expr) {
 	for _, e := range exprs {
-		if e == nil || v.seen[e] {
-			continue
-		}
-		if v.seen == nil {
-			v.seen = map[Expr]bool{}
-		}
-		v.seen[e] = true
-		if v.Expr != nil {
-			v.Expr(e)
-		}
-		v.VisitExpr(Operands(e)...)
-		if subquery, ok := e.(*Subquery); ok {
-			v.VisitQuery(subquery.Query)
-		}
+		v.visit(e)
+	}
+}
+
+func (v *Visitor) visit(e Expr) {
+	if e == nil || !v.seen.add(e) {
+		return
+	}
+	if v.Expr != nil {
+		v.Expr(e)
+	}
+	for _, operand := range Operands(e) {
+		v.visit(operand)
+	}
+	if subquery, ok := e.(*Subquery); ok {
+		v.VisitQuery(subquery.Query)
 	}
 }
 
 // Operands returns the expressions directly under e, some of which may be nil.
 // A subquery's query is not among them.
-func Operands(e Expr) []Expr {
+func Operands(e Expr) []Expr { return operands(e, make([]Expr, 0, 2)) }
+
+// operands may use spare for its result. Operands is inlined, so that lies on its caller's stack.
+func operands(e Expr, spare []Expr) []Expr {
 	switch e := e.(type) {
 	case *And:
 		return e.Args
 	case *Or:
 		return e.Args
 	case *Not:
-		return []Expr{e.Arg}
+		return append(spare, e.Arg)
 	case *Is:
-		return []Expr{e.Arg}
+		return append(spare, e.Arg)
 	case *DistinctFrom:
-		return []Expr{e.Left, e.Right}
+		return append(spare, e.Left, e.Right)
 	case *Operator:
-		return []Expr{e.Left, e.Right}
+		return append(spare, e.Left, e.Right)
 	case *Quantified:
-		return []Expr{e.Left, e.Array}
+		return append(spare, e.Left, e.Array)
 	case *Array:
 		return e.Elements
 	case *Case:
-		operands := make([]Expr, 0, 2*len(e.Whens)+1)
 		for _, when := range e.Whens {
-			operands = append(operands, when.If, when.Then)
+			spare = append(spare, when.If, when.Then)
 		}
-		return append(operands, e.Else)
+		return append(spare, e.Else)
 	case *Cast:
-		return []Expr{e.Arg}
+		return append(spare, e.Arg)
 	case *Call:
 		return e.Args
 	case *Subquery:

@@ -120,7 +120,7 @@ func (b *binder) unknownColumn(names []string, at *level) *Error {
 			}
 			if table == "" || b.sameName(table, e.name) {
 				known = true
-				for _, c := range e.columns {
+				for _, c := range e.columns() {
 					columns = append(columns, c.name)
 				}
 			}

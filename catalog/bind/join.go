@@ -22,8 +22,12 @@ func (b *binder) join(syntax *pg.JoinExpr, at *level, before []*entry) fromItem 
 		shared = b.commonNames(l, r)
 	}
 	merged := b.merge(join, shared, l, r)
-	top.columns = slices.Concat(merged, b.without(l.columns, shared), b.without(r.columns, shared))
-	if len(top.columns) > maxJoinColumns {
+	if len(merged) == 0 {
+		top.left, top.right, top.unlisted = l, r, l.width()+r.width()
+	} else {
+		top.listed = slices.Concat(merged, b.without(l.columns(), shared), b.without(r.columns(), shared))
+	}
+	if top.width() > maxJoinColumns {
 		fail(TooLarge, "a join has more than %d columns", maxJoinColumns)
 	}
 
@@ -40,7 +44,7 @@ func (b *binder) join(syntax *pg.JoinExpr, at *level, before []*entry) fromItem 
 	}
 	l.joined, r.joined = true, true
 	if alias := syntax.JoinUsingAlias; alias != nil {
-		inside = append(inside, &entry{name: alias.Aliasname, columns: merged, joined: true})
+		inside = append(inside, &entry{name: alias.Aliasname, listed: merged, joined: true})
 	}
 	return fromItem{join, append(inside, top)}
 }
@@ -63,8 +67,8 @@ func joinKind(kind pg.JoinType) catalog.JoinKind {
 
 func (b *binder) commonNames(left, right *entry) []string {
 	var names []string
-	for _, c := range left.columns {
-		if slices.ContainsFunc(right.columns, func(other column) bool { return b.sameName(c.name, other.name) }) {
+	for _, c := range left.columns() {
+		if slices.ContainsFunc(right.columns(), func(other column) bool { return b.sameName(c.name, other.name) }) {
 			names = append(names, c.name)
 		}
 	}
@@ -98,8 +102,8 @@ func (b *binder) merge(join *catalog.Join, names []string, left, right *entry) [
 func (b *binder) joinColumn(side *entry, name string) catalog.Expr {
 	if b.foreign != nil {
 		// SQLite takes the leftmost of several.
-		if i := slices.IndexFunc(side.columns, func(c column) bool { return b.sameName(name, c.name) }); i >= 0 {
-			return side.columns[i].expr
+		if found := b.appendNamed(nil, side, name); found != nil {
+			return found[0]
 		}
 	}
 	if found := b.columnOf(side, name); found != nil {
@@ -112,9 +116,6 @@ func (b *binder) joinColumn(side *entry, name string) catalog.Expr {
 }
 
 func (b *binder) without(columns []column, names []string) []column {
-	if len(names) == 0 {
-		return columns
-	}
 	return slices.DeleteFunc(slices.Clone(columns), func(c column) bool { return b.among(names, c.name) })
 }
 

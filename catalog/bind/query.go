@@ -51,6 +51,7 @@ func keep(q *catalog.Query, exprs ...catalog.Expr) {
 func (b *binder) plainSelect(stmt *pg.SelectStmt, at *level) {
 	q := at.query
 	b.from(stmt.FromClause, at)
+	q.Outputs = slices.Grow(q.Outputs, len(stmt.TargetList))
 	for _, node := range stmt.TargetList {
 		b.target(node.GetResTarget(), at)
 	}
@@ -141,7 +142,7 @@ func (b *binder) groupBy(node *pg.Node, at *level) {
 
 func (b *binder) hasInput(at *level, name string) bool {
 	return slices.ContainsFunc(at.entries, func(e *entry) bool {
-		return !e.joined && slices.ContainsFunc(e.columns, func(c column) bool { return b.sameName(name, c.name) })
+		return !e.joined && b.appendNamed(nil, e, name) != nil
 	})
 }
 

@@ -10,29 +10,67 @@ import (
 // finished query, and listing it in the table's order, makes it the same however
 // the query was spelt.
 func recordReads(q *catalog.Query) {
-	mentioned := map[catalog.ColumnRef]bool{}
-	sources := map[*catalog.Source]bool{}
+	mentioned := map[*catalog.Source]*columnMarks{}
 	visitor := catalog.Visitor{Expr: func(e catalog.Expr) {
 		switch e := e.(type) {
 		case *catalog.ColumnRef:
-			if e.Column != nil {
-				mentioned[*e], sources[e.Source] = true, true
+			if e.Column == nil {
+				return
 			}
+			if mentioned[e.Source] == nil {
+				mentioned[e.Source] = newColumnMarks(e.Source)
+			}
+			mentioned[e.Source].mark(e.Column)
 		case *catalog.RowRef:
 			recordRow(e)
 		}
 	}}
 	visitor.VisitQuery(q)
-	for source := range sources {
-		// A policy's row is shared by its two clauses.
-		earlier := source.Reads
-		source.Reads = nil
-		for _, c := range source.Relation.Columns {
-			if mentioned[catalog.ColumnRef{Source: source, Column: c}] || slices.Contains(earlier, c) {
-				source.Reads = append(source.Reads, c)
-			}
+	for source, marks := range mentioned {
+		source.Reads = marks.inOrder()
+	}
+}
+
+// columnMarks is a set of one relation's columns.
+type columnMarks struct {
+	columns []*catalog.Column
+	marked  []bool
+	count   int
+	// last is where the next search starts, since a star mentions columns in order.
+	last int
+}
+
+func newColumnMarks(source *catalog.Source) *columnMarks {
+	m := &columnMarks{columns: source.Relation.Columns, marked: make([]bool, len(source.Relation.Columns))}
+	// A policy's row is shared by its two clauses.
+	for _, c := range source.Reads {
+		m.mark(c)
+	}
+	return m
+}
+
+func (m *columnMarks) mark(c *catalog.Column) {
+	if ahead := slices.Index(m.columns[m.last:], c); ahead >= 0 {
+		m.last += ahead
+	} else if behind := slices.Index(m.columns, c); behind >= 0 {
+		m.last = behind
+	} else {
+		return
+	}
+	if !m.marked[m.last] {
+		m.marked[m.last] = true
+		m.count++
+	}
+}
+
+func (m *columnMarks) inOrder() []*catalog.Column {
+	found := make([]*catalog.Column, 0, m.count)
+	for i, c := range m.columns {
+		if m.marked[i] {
+			found = append(found, c)
 		}
 	}
+	return found
 }
 
 func recordRow(ref *catalog.RowRef) {

@@ -2,6 +2,7 @@ package bind
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	pg "github.com/sqlc-dev/oliphant"
@@ -61,7 +62,8 @@ func (b *binder) expand(e *entry, at *level) {
 	for _, source := range e.rows {
 		source.Starred = b.question
 	}
-	for _, c := range e.columns {
+	q.Outputs = slices.Grow(q.Outputs, e.width())
+	for _, c := range e.columns() {
 		q.Outputs = append(q.Outputs, catalog.Output{Name: c.name, Expr: c.expr})
 	}
 	if len(e.open) > 0 {

@@ -44,15 +44,19 @@ func (b *Briefing) summary(s sight) Summary {
 }
 
 func (b *Briefing) relation(s sight) Relation {
-	r := s.relation
-	told := Relation{Summary: b.summary(s), Privileges: b.privileges(s)}
+	r, writes := s.relation, writePathOf(s.relation)
+	told := Relation{Summary: b.summary(s), Privileges: b.privileges(s, writes)}
 	told.RowSecurity = b.rowSecurity(r, told.Privileges)
 	if !s.detailed() {
 		return told
 	}
 	told.Columns = make([]Column, 0, len(r.Columns))
 	for _, c := range s.columns() {
-		told.Columns = append(told.Columns, b.column(s, c, told.RowSecurity))
+		column := b.column(s, c)
+		if b.session != nil {
+			column.ColumnPrivileges = b.columnPrivileges(r, c, &told, writes)
+		}
+		told.Columns = append(told.Columns, column)
 	}
 	if len(r.PrimaryKey) > 0 && !slices.ContainsFunc(r.PrimaryKey, s.hides) {
 		told.PrimaryKey = columnNames(r.PrimaryKey)
@@ -65,22 +69,10 @@ func (b *Briefing) relation(s sight) Relation {
 	return told
 }
 
-func (b *Briefing) column(s sight, c *catalog.Column, rows RowSecurity) Column {
+func (b *Briefing) column(s sight, c *catalog.Column) Column {
 	told := Column{Name: columnName(c)}
 	if s.details(c) {
 		told.DataType, told.Nullable, told.Description = b.dataType(c.Type), new(!c.NotNull), columnComment(c)
-	}
-	if b.session == nil {
-		return told
-	}
-	told.ColumnPrivileges = &ColumnPrivileges{
-		Selectable: b.mayOnColumn(s.relation, c, catalog.Select),
-		Insertable: b.mayOnColumn(s.relation, c, catalog.Insert),
-		Updatable:  b.mayOnColumn(s.relation, c, catalog.Update),
-	}
-	if b.audience == Human {
-		writable := told.Insertable && !rows.denies(catalog.Insert) || told.Updatable && !rows.denies(catalog.Update)
-		told.ReadOnly = new(!writable)
 	}
 	return told
 }

@@ -6,36 +6,44 @@ import (
 	"example.com/blindspot/catalog"
 )
 
-func (b *Briefing) privileges(s sight) *Privileges {
+func (b *Briefing) privileges(s sight, writes writePath) *Privileges {
 	if b.session == nil {
 		return nil
 	}
 	r, columns := s.relation, s.columns()
 	// A grant on a hidden column alone must not show here.
 	onSomeColumn := func(p catalog.Privilege) bool {
-		return b.may(r, p) && (len(columns) == 0 ||
-			slices.ContainsFunc(columns, func(c *catalog.Column) bool { return b.session.HoldsColumn(r, c, p) }))
+		return b.may(r, p) && (len(columns) == 0 || slices.ContainsFunc(columns, func(c *catalog.Column) bool {
+			return b.session.HoldsColumn(r, c, p) && (p == catalog.Select || r.Query == nil || writes.reaches(c))
+		}))
 	}
 	return &Privileges{
 		Role:   roleName(b.session),
 		Select: onSomeColumn(catalog.Select),
-		Insert: onSomeColumn(catalog.Insert),
-		Update: onSomeColumn(catalog.Update),
-		Delete: b.may(r, catalog.Delete),
+		Insert: len(writes) > 0 && onSomeColumn(catalog.Insert),
+		Update: len(writes) > 0 && onSomeColumn(catalog.Update),
+		Delete: len(writes) > 0 && b.may(r, catalog.Delete),
 	}
 }
 
-// usable reports whether a privilege on the relation would be of any use.
-func (b *Briefing) usable(r *catalog.Relation, p catalog.Privilege) bool {
-	return b.session.Uses(r.Schema) && (p == catalog.Select || r.Kind != catalog.MaterializedView)
-}
-
 func (b *Briefing) may(r *catalog.Relation, p catalog.Privilege) bool {
-	return b.usable(r, p) && b.session.Holds(r, p)
+	return b.session.Uses(r.Schema) && b.session.Holds(r, p)
 }
 
-func (b *Briefing) mayOnColumn(r *catalog.Relation, c *catalog.Column, p catalog.Privilege) bool {
-	return b.usable(r, p) && (p == catalog.Select || !c.Generated) && b.session.HoldsColumn(r, c, p)
+// columnPrivileges narrows what is told of a relation to one of its columns.
+func (b *Briefing) columnPrivileges(r *catalog.Relation, c *catalog.Column, told *Relation, writes writePath) *ColumnPrivileges {
+	granted := told.Privileges
+	writable := (granted.Insert || granted.Update) && writes.reaches(c)
+	may := &ColumnPrivileges{
+		Selectable: granted.Select && b.session.HoldsColumn(r, c, catalog.Select),
+		Insertable: granted.Insert && writable && b.session.HoldsColumn(r, c, catalog.Insert),
+		Updatable:  granted.Update && writable && b.session.HoldsColumn(r, c, catalog.Update),
+	}
+	if b.audience == Human {
+		admitted := may.Insertable && !told.RowSecurity.denies(catalog.Insert) || may.Updatable && !told.RowSecurity.denies(catalog.Update)
+		may.ReadOnly = new(!admitted)
+	}
+	return may
 }
 
 // rowSecurity describes a relation's policies as they bear on the role with

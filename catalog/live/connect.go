@@ -74,15 +74,33 @@ func explainRefusal(ctx context.Context, config *pgx.ConnConfig, err error) erro
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = fmt.Errorf("no answer in %s", config.ConnectTimeout)
+	}
 	server := net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port)))
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
-		return fmt.Errorf("the server at %s refused the connection: %s; check the user and database in the URL, and the password there, in PGPASSWORD or in ~/.pgpass",
-			server, refusal.Message)
+		next := "check the user and database in the URL, and the password there, in PGPASSWORD or in ~/.pgpass"
+		if State(refusal.Code) == UndefinedObject {
+			next = "take that parameter out of the URL or PGOPTIONS"
+		}
+		return fmt.Errorf("the server at %s refused the connection: %s; %s", server, refusal.Message, next)
 	}
-	// The driver lists every attempt, with and without TLS; the last says enough.
-	attempts := strings.Split(errors.Unwrap(err).Error(), "\n")
-	return fmt.Errorf("cannot connect to the server at %s: %s; check that it is running, and the host, port and sslmode in the URL",
-		server, strings.TrimSpace(attempts[len(attempts)-1]))
+	return fmt.Errorf("cannot connect to the server at %s: %w; check that it is running, and the host, port and sslmode in the URL", server, lastCause(err))
+}
+
+// lastCause returns what ended the driver's last attempt, without the layers that
+// each repeat the address.
+func lastCause(err error) error {
+	switch wrapper := err.(type) { //nolint:errorlint // This walks the chain itself.
+	case interface{ Unwrap() []error }:
+		attempts := wrapper.Unwrap()
+		return lastCause(attempts[len(attempts)-1])
+	case interface{ Unwrap() error }:
+		if cause := wrapper.Unwrap(); cause != nil {
+			return lastCause(cause)
+		}
+	}
+	return err
 }
 
 // hangUp closes a connection, which rolls its transaction back. Nothing was

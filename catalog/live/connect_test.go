@@ -66,6 +66,9 @@ func TestErrorsNameTheCauseAndNoPassword(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Fatalf("%s: got %v, want %q", url, err, want)
 		}
+		if strings.Count(err.Error(), address) > 1 {
+			t.Errorf("%s: the error repeats the address: %v", url, err)
+		}
 		for _, piece := range []string{"Kq7", "Zx9", "Wv3"} {
 			if strings.Contains(err.Error(), piece) {
 				t.Errorf("%s: the error holds part of the password: %v", url, err)
@@ -84,7 +87,9 @@ func TestErrorsNameTheCauseAndNoPassword(t *testing.T) {
 		check(malformed, "percent-encoded")
 	}
 	check("postgres://USER:Kq7@ADDRESS/NAME?sslmode=verify-full&sslrootcert=/missing.pem", "/missing.pem")
+	check("postgres://postgres@ADDRESS/NAME?sslmode=require", "server refused TLS connection")
+	check("postgres://postgres@ADDRESS/NAME?schema=public", "take that parameter out")
 
 	db.Server.Stop()
-	check("postgres://USER:Kq7@ADDRESS/NAME", "check that it is running")
+	check("postgres://USER:Kq7@ADDRESS/NAME", "connection refused; check that it is running")
 }

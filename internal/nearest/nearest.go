@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -20,10 +21,11 @@ func Match(name string, candidates iter.Seq[string]) (match string, found bool) 
 	}
 	name = strings.ToLower(name)
 	// Something of the name must be left: "id" is no slip for "hr".
-	best := min(max(2, len(name)/2), len(name)-1)
+	length := utf8.RuneCountInString(name)
+	best := min(max(2, length/2), length-1)
 	letters := lettersOf(name)
 	for candidate := range candidates {
-		if extra := len(candidate) - len(name); extra > best || -extra > best {
+		if extra := utf8.RuneCountInString(candidate) - length; extra > best || -extra > best {
 			continue
 		}
 		lower := strings.ToLower(candidate)

@@ -186,7 +186,7 @@ func (b *labelBinder) bindSQL(l *Labelled) error {
 		}
 		first = cmp.Or(first, err)
 	}
-	return first
+	return withTypingAdvice(l.SQL, first)
 }
 
 func (b *labelBinder) parse(q *Question) (*bind.Parsed, error) {

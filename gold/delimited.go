@@ -81,7 +81,7 @@ func (h header) lenient(line []byte) *csv.Reader {
 func readDelimited(name string, text []byte) ([]*Question, error) {
 	h, found := findHeader(text)
 	if !found {
-		return nil, fmt.Errorf("%s: found no header row; add one that names the columns question, and tables or sql", name)
+		return nil, fmt.Errorf("%s: found no header row with a column called question, tables or sql; rename the columns, or add such a row", name)
 	}
 	for i, field := range h.fields {
 		if first := slices.Index(h.fields, field); field != noField && first < i {
@@ -90,6 +90,7 @@ func readDelimited(name string, text []byte) ([]*Question, error) {
 	}
 	body := slices.Collect(bytes.Lines(text))[h.line:]
 	rows := h.strict(bytes.Join(body, nil))
+	unlabelled := h.unlabelled()
 	var questions []*Question
 	for {
 		cells, line, err := h.nextRow(rows, body)
@@ -106,6 +107,7 @@ func readDelimited(name string, text []byte) ([]*Question, error) {
 		if err != nil {
 			return nil, err
 		}
+		q.problem = unlabelled
 		questions = append(questions, q)
 	}
 }
@@ -146,6 +148,14 @@ func (h header) question(at catalog.Location, cells []string) (*Question, error)
 		r.values[h.fields[i]] = cells[i]
 	}
 	return r.question()
+}
+
+// unlabelled says why no row can have a label, or is "" if some can.
+func (h header) unlabelled() string {
+	if slices.ContainsFunc(h.fields, func(f field) bool { return f == tablesField || f == sqlField || f == queryField }) {
+		return ""
+	}
+	return fmt.Sprintf("no column is called tables or sql; line %d has %q", h.line, h.names)
 }
 
 func isBlank(cells []string) bool { return strings.TrimSpace(strings.Join(cells, "")) == "" }

@@ -33,7 +33,7 @@ type Question struct {
 
 	// counted is set when the file gave Calls.
 	counted bool
-	// problem is why a statement of a .sql file could not be read.
+	// problem is why the file gives no label that could be bound.
 	problem string
 }
 

@@ -68,6 +68,27 @@ func TestOrdinaryFilesReadLikeTheCleanOne(t *testing.T) {
 	}
 }
 
+func TestOtherDialectsNamesDoNotEndAQuery(t *testing.T) {
+	queries := []string{
+		"SELECT `a;b`, `Owner's name` FROM t",
+		"SELECT [a;b], t.[Owner's name] FROM t",
+		"SELECT x[f(']')], ARRAY [x, ']'], [']', ';'] FROM t",
+		"SELECT `unclosed FROM t",
+		"SELECT `last` FROM t",
+	}
+	file, err := gold.Parse("q.sql", []byte(strings.Join(queries, ";\n")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, q := range file.Questions {
+		got = append(got, q.SQL)
+	}
+	if difference := cmp.Diff(queries, got); difference != "" {
+		t.Error(difference)
+	}
+}
+
 func TestCallsAsSpreadsheetsSaveThem(t *testing.T) {
 	for _, calls := range []string{"1200", "1,200", "1.200", "1 200", "1'200", "1200.0", "1200,00", "1.2E+03", "1,200.00"} {
 		file, err := gold.Parse("log.tsv", []byte("query\tcalls\nSELECT 1\t"+calls))

@@ -26,10 +26,19 @@ func startsLikeQuery(text string) bool {
 	}
 }
 
-// withTypingAdvice adds to a syntax error what the parser's words leave unsaid.
+const curlyQuotes = "‘’“”"
+
+// withTypingAdvice adds to an error in SQL what the binder's words leave unsaid.
 func withTypingAdvice(sql string, err error) error {
 	fault, ok := errors.AsType[*bind.Error](err)
-	if !ok || fault.Kind != bind.Syntax {
+	if !ok {
+		return err
+	}
+	if fault.Kind != bind.Syntax {
+		// To PostgreSQL, ‘text’ is a name.
+		if strings.ContainsAny(err.Error(), curlyQuotes) {
+			return fmt.Errorf("%w; replace the curly quotes with straight ones", err)
+		}
 		return err
 	}
 	offset := min(fault.Offset, len(sql))
@@ -37,7 +46,7 @@ func withTypingAdvice(sql string, err error) error {
 	switch {
 	case strings.Contains(sql, "\u00a0"):
 		return fmt.Errorf("%w; replace the no-break spaces with plain ones", err)
-	case strings.ContainsAny(sql, "‘’“”"):
+	case strings.ContainsAny(sql, curlyQuotes):
 		return fmt.Errorf("%w; replace the curly quotes with straight ones", err)
 	case strings.HasSuffix(strings.TrimRight(before, " \t"), "\n") && startsLikeQuery(after):
 		return fmt.Errorf("%w; if another query starts there, end the one before it with a semicolon", err)

@@ -11,7 +11,7 @@ func readSQL(name string, text []byte) ([]*Question, error) {
 	lines := strings.Split(string(text), "\n")
 	var questions []*Question
 	lastLine := 0
-	for _, statement := range script.Split(name, string(text), nil) {
+	for _, statement := range script.SplitQueries(name, string(text)) {
 		if statement.Connect != "" {
 			continue
 		}

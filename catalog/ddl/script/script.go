@@ -72,7 +72,18 @@ func Read(path string, variables map[string]string) ([]Statement, error) {
 // Split returns the statements of text that comes from no file. It reads none
 // either: an include is a Problem, as is going past a limit.
 func Split(name, text string, variables map[string]string) []Statement {
-	run := newSession(nil, variables)
+	return newSession(nil, variables).splitAlone(name, text)
+}
+
+// SplitQueries is Split for queries that may be in another dialect, whose `names`
+// and [names] can hold semicolons and quotes.
+func SplitQueries(name, text string) []Statement {
+	run := newSession(nil, nil)
+	run.foreignNames = true
+	return run.splitAlone(name, text)
+}
+
+func (run *session) splitAlone(name, text string) []Statement {
 	run.split(name, text)
 	if run.err != nil {
 		return append(run.statements, Statement{At: catalog.Location{File: name}, Problem: run.err.Error()})
@@ -108,6 +119,8 @@ type session struct {
 	repeated   int
 	statements []Statement
 	err        error
+	// foreignNames makes quotes of backticks and brackets.
+	foreignNames bool
 }
 
 func newSession(reader *Reader, given map[string]string) *session {

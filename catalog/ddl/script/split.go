@@ -79,6 +79,8 @@ func (s *splitter) token(rest string) {
 	case (c == 'e' || c == 'E') && strings.HasPrefix(rest[1:], "'"):
 		s.pos++
 		s.quoted(rest[1:], true)
+	case s.foreignNames && (c == '`' || c == '['):
+		s.pos += max(1, s.foreignNameLength(rest))
 	case c == '$':
 		s.dollar(rest)
 	case c == ':':
@@ -123,6 +125,20 @@ func quotedLength(text string, backslashEscapes bool) int {
 		}
 	}
 	return -1
+}
+
+// foreignNameLength returns the length of the `name` or [name] that starts rest, or
+// 0 if it is not closed on its line, or is a subscript or an array.
+func (s *splitter) foreignNameLength(rest string) int {
+	const longest = 300
+	line := restOfLine(rest[:min(len(rest), longest)])
+	if line[0] == '`' {
+		return max(0, quotedLength(line, false))
+	}
+	if s.pos > 0 && isNameByte(s.text[s.pos-1]) || is(s.current.lastWord, "array") || strings.IndexAny(line[1:], `'"[`) == 0 {
+		return 0
+	}
+	return strings.IndexByte(line, ']') + 1
 }
 
 // dollar moves past a dollar-quoted string, or else past the dollar sign.

@@ -52,6 +52,10 @@ func loadRef(ctx context.Context, in Inputs, model *rolemodel.Model, ref string)
 		repository: repository, root: root,
 		dir: filepath.Join(root, repository.Prefix), workDir: filepath.Join(repository.Root, repository.Prefix),
 	}
+	if repository.HasMovedOn(ctx, ref) {
+		c.notes = append(c.notes, fmt.Sprintf("%s has commits that this branch lacks, so what they changed shows as undone here. "+
+			"To check only this branch's changes, give --base %s.", ref, GitPrefix+ref+gitref.ForkSuffix))
+	}
 	if err := c.export(ctx, tree, slices.Concat(c.named(in.Catalogs, model), []string{in.Roles, in.Gold, model.Path(model.Gold)})); err != nil {
 		return nil, err
 	}

@@ -7,7 +7,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -41,18 +40,6 @@ func (r *Repository) Path(name string) (inside string, found bool) {
 	}
 	inside, err := filepath.Rel(r.Root, name)
 	return filepath.ToSlash(inside), err == nil && filepath.IsLocal(inside)
-}
-
-// Tree returns the id of the tree of files that a ref names.
-func (r *Repository) Tree(ctx context.Context, ref string) (string, error) {
-	id, err := git(ctx, r.Root, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{tree}")
-	if err == nil {
-		return strings.TrimSpace(id), nil
-	}
-	if _, err := git(ctx, r.Root, "rev-parse", "--verify", "--quiet", "refs/remotes/origin/"+ref); err == nil {
-		return "", fmt.Errorf("git has no ref %q here; did you mean %q?", ref, "origin/"+ref)
-	}
-	return "", fmt.Errorf("git has no ref %q here; check its name, and in a shallow clone fetch it first", ref)
 }
 
 // Ignores reports whether git keeps a path, given from Root, out of commits.

@@ -96,6 +96,7 @@ func TestBadLabelsSayWhy(t *testing.T) {
 		`{"sql": "SELECT 1 FROM staff\nSELECT 2"}`:          "semicolon",
 		`{"sql": "SELECT\u00a01 FROM staff"}`:               "no-break",
 		`{"sql": "SELECT 1 FROM staff WHERE name = ‘A B’"}`: "curly",
+		`{"sql": "SELECT 1 FROM staff WHERE name = ‘Ada’"}`: "curly",
 		`{"query": "SELEC 1", "calls": 1}`:                  "syntax",
 		`{"sql": "DELETE FROM staff"}`:                      "read-only",
 		`{"question": "Who?"}`:                              "neither tables nor sql",

@@ -36,7 +36,7 @@ type Options struct {
 }
 
 // ErrNoCatalog says that neither the options nor the role model name a catalog.
-var ErrNoCatalog = errors.New("no catalog; give one with --catalog, or run `blindspot init` to write a blindspot.yaml that names it")
+var ErrNoCatalog = errors.New("no catalog; give one with --catalog, or run 'blindspot init' to write a blindspot.yaml that names it")
 
 // Load reads the catalogs in order and applies the role model.
 func Load(ctx context.Context, o Options) (*Project, error) {

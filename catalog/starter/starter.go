@@ -35,7 +35,7 @@ type Draft struct {
 
 // ErrNothingFound says that a folder holds nothing to measure.
 var ErrNothingFound = errors.New("found no migrations, SQL schema or dbt manifest in this folder; " +
-	"run this at the root of the project, name them with --catalog, or read a server with `blindspot access --catalog postgres://…`")
+	"run this at the root of the project, name them with --catalog, or read a server with 'blindspot access --catalog postgres://…'")
 
 // New drafts a role model for the project in dir. With no catalogs it looks for
 // them, and takes the likeliest that loads.

@@ -35,7 +35,7 @@ func (a *app) checkCommand() *cobra.Command {
 hold it to the limits, expectations and canaries of the role model.
 
 ` + ruleHelp(),
-		Example: `  blindspot check --base git:origin/main
+		Example: `  blindspot check --base git:origin/main...
   blindspot check --base access.json --format github
   blindspot check --base git:main --fail-on access-lost,turned-silent`,
 		Args: noArguments,
@@ -49,7 +49,7 @@ hold it to the limits, expectations and canaries of the role model.
 	f.project.register(cmd)
 	f.project.registerGold(cmd)
 	f.output.register(cmd, report.Terminal, report.JSON, report.Markdown, report.HTML, report.GitHub, report.SARIF, report.JUnit)
-	cmd.Flags().StringVar(&f.base, "base", "", "compare with a snapshot `FILE`, or with git:REF, the same files at that ref")
+	cmd.Flags().StringVar(&f.base, "base", "", "compare with a snapshot `FILE`, or with git:REF, the same files at that ref; git:REF... is where this branch left it")
 	cmd.Flags().StringSliceVar(&f.failOn, "fail-on", []string{"default"}, "the `RULES` that fail, or default, all or none; -RULE takes one out")
 	cmd.Flags().BoolVar(&f.all, "all", false, "shorten no list")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("fail-on", cobra.FixedCompletions(gate.RuleWords(), cobra.ShellCompDirectiveNoFileComp)))
@@ -77,6 +77,7 @@ func (a *app) check(ctx context.Context, f *checkFlags) error {
 	if err != nil {
 		return err
 	}
+	a.protect(&f.project, head.Project, f.base)
 	for _, notice := range head.Project.Notices {
 		a.warn("%s", notice)
 	}

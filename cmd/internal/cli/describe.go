@@ -56,12 +56,6 @@ Without --caller, only the facts that depend on no role are given.`,
 	return cmd
 }
 
-// registerOneCaller is register for a command that speaks for one caller.
-func (f *projectFlags) registerOneCaller(cmd *cobra.Command) {
-	f.register(cmd)
-	cmd.Flag("caller").Usage = "speak for the caller with this `NAME`"
-}
-
 func description(briefing *describe.Briefing, names []string) (*report.Document, error) {
 	if len(names) == 0 {
 		return report.Schema(briefing, briefing.Relations()), nil

@@ -49,6 +49,7 @@ Each fix is checked on a copy of the catalog. Nothing is applied.`,
 	f.project.registerGold(cmd)
 	f.output.register(cmd, report.Terminal, report.JSON, report.Markdown)
 	cmd.Flags().StringVar(&f.caller, "caller", "", "the caller with this `NAME`")
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("caller", f.project.completeCaller))
 	cmd.Flags().StringVar(&f.sql, "sql", "", "explain this `QUERY`")
 	cmd.Flags().StringVar(&f.question, "question", "", "explain the question with this `ID` in the gold file")
 	cmd.Flags().BoolVar(&f.all, "all", false, "shorten no list")

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // writeFile replaces a file in one step, so that neither an error nor Ctrl-C
@@ -70,4 +71,13 @@ func writeInPlace(path string, content func(io.Writer) error) error {
 		return err
 	}
 	return errors.Join(content(file), file.Close())
+}
+
+// isAmong reports whether path is one of some existing files, under any name.
+func isAmong(path string, files []string) bool {
+	target, err := os.Stat(path)
+	return err == nil && target.Mode().IsRegular() && slices.ContainsFunc(files, func(name string) bool {
+		file, err := os.Stat(name)
+		return err == nil && os.SameFile(file, target)
+	})
 }

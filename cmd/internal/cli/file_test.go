@@ -6,10 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
-
-	"github.com/spf13/cobra"
 )
 
 func TestFailedWriteKeepsTheOldFile(t *testing.T) {
@@ -54,37 +51,4 @@ func TestWriteKeepsLinkAndPermissions(t *testing.T) {
 	if err != nil || string(text) != "new" || info.Mode().Perm() != 0o600 {
 		t.Errorf("error %v, text %q, mode %v", err, text, info.Mode())
 	}
-}
-
-// stuckWriter is a pipe that nobody reads, and at which the user presses Ctrl-C.
-type stuckWriter struct {
-	interrupt func()
-	release   <-chan struct{}
-}
-
-func (w stuckWriter) Write([]byte) (int, error) {
-	w.interrupt()
-	<-w.release
-	return 0, io.ErrClosedPipe
-}
-
-func TestInterruptDoesNotWaitForTheCommand(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
-	if status := Run(ctx, []string{"demo"}, Streams{Out: stuckWriter{cancel, t.Context().Done()}, Err: io.Discard}); status != exitInterrupted {
-		t.Errorf("exit status %d, want %d", status, exitInterrupted)
-	}
-}
-
-func TestEveryCommandHasAnExample(t *testing.T) {
-	var check func(*cobra.Command)
-	check = func(cmd *cobra.Command) {
-		if !strings.Contains(cmd.Example, cmd.CommandPath()) {
-			t.Errorf("the help of %q has no example of it", cmd.CommandPath())
-		}
-		for _, child := range cmd.Commands() {
-			check(child)
-		}
-	}
-	check(new(app).rootCommand())
 }

@@ -37,8 +37,18 @@ tenant would have answered with a misleading empty result.`,
 			if log == "" && output.named != "" && output.named != report.JSON {
 				return errors.New("the reply to a request is always JSON; leave --format out, or give --log FILE")
 			}
-			guards, err := loadGuards(cmd.Context(), &project)
+			p, err := loadCallers(cmd.Context(), &project)
 			if err != nil {
+				return err
+			}
+			config := guard.ConfigOf(p.Model)
+			a.protect(&project, p, log, config.AuditLog)
+			// A log may hold any caller's requests, so each has a guard, whichever are reported.
+			guards := make([]*guard.Guard, len(p.Callers))
+			for i, caller := range p.Callers {
+				guards[i] = guard.New(config, caller)
+			}
+			if err := p.Narrow(project.callers); err != nil {
 				return err
 			}
 			if log != "" {
@@ -52,20 +62,6 @@ tenant would have answered with a misleading empty result.`,
 	output.register(cmd, report.Terminal, report.JSON, report.Markdown, report.CSV)
 	cmd.Flags().StringVar(&log, "log", "", "replay the requests in this JSON Lines `FILE`")
 	return cmd
-}
-
-// loadGuards returns every caller's guard, having checked that those of --caller are among them.
-func loadGuards(ctx context.Context, f *projectFlags) ([]*guard.Guard, error) {
-	p, err := loadCallers(ctx, f)
-	if err != nil {
-		return nil, err
-	}
-	config := guard.ConfigOf(p.Model)
-	guards := make([]*guard.Guard, len(p.Callers))
-	for i, caller := range p.Callers {
-		guards[i] = guard.New(config, caller)
-	}
-	return guards, p.Narrow(f.callers)
 }
 
 // loadCallers reads a catalog only if --catalog names one, which may be a snapshot that holds the role model.

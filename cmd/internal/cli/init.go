@@ -31,7 +31,7 @@ blindspot.yaml with which 'blindspot access' runs. It overwrites nothing.`,
 				return fmt.Errorf("%s already exists and is left as it is; edit it, or move it away to start again", rolemodel.DefaultFile)
 			}
 			if slices.ContainsFunc(catalogs, func(name string) bool { return source.IsServer("", name) }) {
-				return errors.New("a server's URL does not belong in a file; give it to `blindspot access --catalog`, which needs no role model")
+				return errors.New("a server's URL does not belong in a file; give it to 'blindspot access --catalog', which needs no role model")
 			}
 			draft, err := starter.New(cmd.Context(), "", catalogs)
 			if err != nil {

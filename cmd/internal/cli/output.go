@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -34,6 +35,7 @@ type outputFlags struct {
 // register adds the flags to a command. The first format is the default.
 func (o *outputFlags) register(cmd *cobra.Command, formats ...report.Format) {
 	o.offered = formats
+	cmd.PreRunE = o.checkExtension
 	cmd.Flags().Var(o, "format", "one of "+strings.Join(o.names(), ", ")+" (default "+string(formats[0])+", or what the name of --output implies)")
 	cmd.Flags().StringVarP(&o.path, "output", "o", "", "write to `FILE` instead of standard output")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(o.names(), cobra.ShellCompDirectiveNoFileComp)))
@@ -44,10 +46,15 @@ func (o *outputFlags) format() report.Format {
 	if o.named != "" {
 		return o.named
 	}
-	if implied := formatOfExtension[strings.ToLower(filepath.Ext(o.path))]; slices.Contains(o.offered, implied) {
-		return implied
+	return cmp.Or(formatOfExtension[strings.ToLower(filepath.Ext(o.path))], o.offered[0])
+}
+
+// checkExtension keeps a file from being named for a format that it does not hold.
+func (o *outputFlags) checkExtension(cmd *cobra.Command, _ []string) error {
+	if format := o.format(); !slices.Contains(o.offered, format) {
+		return fmt.Errorf("%s cannot write %s, as the name of --output implies; its formats are %s", cmd.Name(), format, strings.Join(o.names(), ", "))
 	}
-	return o.offered[0]
+	return nil
 }
 
 func (o *outputFlags) names() []string {
@@ -75,6 +82,9 @@ func (*outputFlags) Type() string     { return "FORMAT" }
 
 // render writes a document where and how the flags say.
 func (a *app) render(ctx context.Context, o *outputFlags, doc *report.Document) error {
+	if isAmong(o.path, a.inputs) {
+		return fmt.Errorf("%s is one of the files that the report is made from; choose another --output", o.path)
+	}
 	return a.write(ctx, o.path, func(w io.Writer) error { return doc.Render(w, o.format(), screenOf(w)) })
 }
 

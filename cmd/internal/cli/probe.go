@@ -70,6 +70,7 @@ func (a *app) probeDocument(ctx context.Context, p *source.Project, flags probeF
 		}
 		return report.Probe(result, flags.ProbeOptions), nil
 	}
+	a.inputs = append(a.inputs, flags.questions)
 	file, err := gold.Read(flags.questions)
 	if err != nil {
 		return nil, err

@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"example.com/blindspot/catalog"
+	"example.com/blindspot/catalog/rolemodel"
 	"example.com/blindspot/catalog/source"
 	"example.com/blindspot/gold"
+	"example.com/blindspot/report"
 )
 
 // gapsShown is how many gaps a warning lists; access lists them all.
@@ -27,7 +30,23 @@ type projectFlags struct {
 func (f *projectFlags) register(cmd *cobra.Command) {
 	f.registerSources(cmd)
 	cmd.Flags().StringArrayVar(&f.callers, "caller", nil, "only the caller with this `NAME` (repeatable)")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("caller", cobra.NoFileCompletions))
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("caller", f.completeCaller))
+}
+
+// registerOneCaller is register for a command that speaks for one caller.
+func (f *projectFlags) registerOneCaller(cmd *cobra.Command) {
+	f.register(cmd)
+	cmd.Flag("caller").Usage = "speak for the caller with this `NAME`"
+}
+
+// completeCaller offers the role model's callers. A catalog is too slow to read for a key press.
+func (f *projectFlags) completeCaller(*cobra.Command, []string, string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
+	if model, err := source.LoadModel(f.options()); err == nil {
+		for _, caller := range model.Callers {
+			names = append(names, report.Printable(caller.Name))
+		}
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
 }
 
 // registerSources adds only --catalog and --roles.
@@ -50,12 +69,23 @@ func (f *projectFlags) options() source.Options {
 // goldPath returns the question file that the flag or the role model names, or "".
 func (f *projectFlags) goldPath(p *source.Project) string { return cmp.Or(f.gold, p.Gold) }
 
+// sourceFiles returns the files that people wrote for a project.
+func (f *projectFlags) sourceFiles(p *source.Project) []string {
+	return slices.Concat(p.Files, []string{p.Model.File, f.roles, rolemodel.DefaultFile, p.Gold, f.gold})
+}
+
+// protect keeps a report from replacing any of a project's files, its snapshot included.
+func (a *app) protect(f *projectFlags, p *source.Project, others ...string) {
+	a.inputs = slices.Concat(a.inputs, f.sourceFiles(p), f.catalogs, source.CatalogsOf("", p.Model), others)
+}
+
 // load loads the project, narrowed to --caller, and warns of its notices and gaps.
 func (a *app) load(ctx context.Context, f *projectFlags) (*source.Project, error) {
 	p, err := source.Load(ctx, f.options())
 	if err != nil {
 		return nil, err
 	}
+	a.protect(f, p)
 	for _, notice := range p.Notices {
 		a.warn("%s", notice)
 	}

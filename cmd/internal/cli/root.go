@@ -44,6 +44,8 @@ type app struct {
 	Streams
 	// writing is held while a temporary file exists.
 	writing sync.Mutex
+	// inputs are the files that the run has read, and that no report may replace.
+	inputs []string
 }
 
 // Main runs the process's own command line, and returns its exit status.
@@ -109,23 +111,20 @@ Exit status: 0 done, 1 findings, 2 could not measure.`,
 	root.SetOut(a.Out)
 	root.SetErr(a.Err)
 	root.SetFlagErrorFunc(flagError)
-	root.AddCommand(
-		a.demoCommand(),
-		a.initCommand(),
-		a.scoreCommand(),
-		a.accessCommand(),
-		a.describeCommand(),
-		a.serveCommand(),
-		a.guardCommand(),
-		a.snapshotCommand(),
-		a.probeCommand(),
-		a.explainCommand(),
-		a.checkCommand(),
-		a.verifyCommand(),
-	)
-	root.InitDefaultCompletionCmd()
-	addCompletionExamples(root)
+	addGroup(root, "Start:", a.demoCommand(), a.initCommand())
+	addGroup(root, "Measure:", a.accessCommand(), a.scoreCommand(), a.probeCommand(), a.explainCommand(), a.verifyCommand())
+	addGroup(root, "Gate changes:", a.checkCommand(), a.snapshotCommand())
+	addGroup(root, "Tell an agent:", a.describeCommand(), a.serveCommand(), a.guardCommand())
+	addBuiltInCommands(root)
 	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+	}
+	root.AddCommand(commands...)
 }
 
 func buildVersion() string {

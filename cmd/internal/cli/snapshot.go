@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -29,7 +27,8 @@ password and no connection string. Every command takes it as --catalog, and 'che
 			if err != nil {
 				return err
 			}
-			if isInput(path, p, project.goldPath(p)) {
+			// A snapshot given as the catalog may be brought up to date in place.
+			if isAmong(path, project.sourceFiles(p)) {
 				return fmt.Errorf("%s is one of the files that the snapshot is made from; choose another --output", path)
 			}
 			return a.writeSnapshot(cmd.Context(), &project, p, path)
@@ -59,13 +58,4 @@ func (a *app) writeSnapshot(ctx context.Context, f *projectFlags, p *source.Proj
 		}
 	}
 	return a.write(ctx, path, func(w io.Writer) error { return snapshot.Write(w, stored, questions...) })
-}
-
-// isInput reports whether writing to path would destroy a file of the project.
-func isInput(path string, p *source.Project, gold string) bool {
-	target, err := os.Stat(path)
-	return err == nil && slices.ContainsFunc(slices.Concat(p.Files, []string{p.Model.File, p.Gold, gold}), func(name string) bool {
-		input, err := os.Stat(name)
-		return err == nil && os.SameFile(input, target)
-	})
 }

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -34,7 +32,7 @@ func unknownCommand(root *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
 	}
-	var names []string
+	names := []string{"--version"}
 	for _, cmd := range root.Commands() {
 		names = append(names, cmd.Name())
 	}
@@ -50,30 +48,19 @@ func noArguments(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-// withoutPasswords masks those of URLs and connection strings. Many errors repeat
-// what was typed, and a server's URL is easily given to the wrong flag.
-func withoutPasswords(message string) string {
-	// A path that was cleaned has one slash left.
-	message = regexp.MustCompile(`(?i)\b([a-z][\w+]*:/+[^\s:/]*):\S+@`).ReplaceAllStringFunc(message, func(url string) string {
-		if strings.HasSuffix(url, "USER:PASSWORD@") {
-			return url
-		}
-		scheme, rest, _ := strings.Cut(url, ":")
-		user, _, _ := strings.Cut(rest, ":")
-		return scheme + ":" + user + ":***@"
-	})
-	return regexp.MustCompile(`(?i)(password *= *)('[^']*'|[^\s&]+)`).ReplaceAllString(message, "$1***")
-}
-
-// addCompletionExamples gives cobra's own command an example, as every other has.
-func addCompletionExamples(root *cobra.Command) {
+// addBuiltInCommands adds cobra's own, with an example as every other has.
+func addBuiltInCommands(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
 	for _, cmd := range root.Commands() {
-		if cmd.Name() != "completion" {
-			continue
-		}
-		cmd.Example = "  source <(blindspot completion bash)"
-		for _, shell := range cmd.Commands() {
-			shell.Example = "  blindspot completion " + shell.Name()
+		switch cmd.Name() {
+		case "help":
+			cmd.Example = "  blindspot help score"
+		case "completion":
+			cmd.Example = "  source <(blindspot completion bash)"
+			for _, shell := range cmd.Commands() {
+				shell.Example = "  blindspot completion " + shell.Name()
+			}
 		}
 	}
 }

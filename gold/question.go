@@ -40,8 +40,11 @@ type Question struct {
 // HasLabel reports whether the question says what it reads.
 func (q *Question) HasLabel() bool { return q.SQL != "" || len(q.Tables) > 0 }
 
+// Label returns the question's SQL or, failing that, its list of tables.
+func (q *Question) Label() string { return cmp.Or(q.SQL, strings.Join(q.Tables, ", ")) }
+
 // Wording returns the question's text or, if it has none, its label.
-func (q *Question) Wording() string { return cmp.Or(q.Text, q.SQL, strings.Join(q.Tables, ", ")) }
+func (q *Question) Wording() string { return cmp.Or(q.Text, q.Label()) }
 
 // isLogged reports whether the record is a row of pg_stat_statements, which
 // holds whatever ran, and not only questions.

@@ -15,6 +15,8 @@ type callerCheck struct {
 	was, now *access.Session
 	// isNew is set for a caller that the base lacks; was is then its stand-in's.
 	isNew bool
+	// inReach is set if the change may affect the caller itself, and so any verdict.
+	inReach bool
 	// own are the differences in the caller, and in the roles that it holds.
 	own      func() []difference
 	expected []*expectation
@@ -47,6 +49,7 @@ func (c *checker) newCallerCheck(now *access.Session) *callerCheck {
 			former = c.standIn(now.Caller())
 		}
 		check.was = c.base.Evaluator.Session(former)
+		check.inReach = check.isNew || c.reach.hasCaller(check.was, now)
 		check.own = sync.OnceValue(func() []difference { return c.callerDifferences(former, now.Caller()) })
 	}
 	return check
@@ -56,7 +59,7 @@ func (c *callerCheck) conclude() {
 	if c.pairing != nil {
 		c.checkDropped()
 	}
-	c.countFormerLabels()
+	c.countBrokenLabels()
 	c.checkLimit()
 	c.checkExpectations()
 }
@@ -110,6 +113,12 @@ func why(result access.Result) string {
 func (c *callerCheck) compareRelation(pair *relationPair) {
 	if pair.was == nil {
 		c.checkNew(pair)
+		return
+	}
+	if !c.inReach && !pair.inReach {
+		if c.now.Relation(pair.now).Verdict == access.Unknown {
+			c.counts.undecided++
+		}
 		return
 	}
 	s := shift{c.was.Relation(pair.was), c.now.Relation(pair.now)}
@@ -172,7 +181,7 @@ func (c *callerCheck) checkBehindUnknown(pair *relationPair, s shift) {
 func (c *callerCheck) compareColumns(pair *relationPair) {
 	wasHidden, nowHidden := c.was.HiddenColumns(pair.was), c.now.HiddenColumns(pair.now)
 	c.checkDroppedColumns(pair, wasHidden)
-	if slices.EqualFunc(wasHidden, nowHidden, func(was, now *catalog.Column) bool { return was.Name == now.Name }) {
+	if sameColumnNames(wasHidden, nowHidden) {
 		return
 	}
 	hidden := map[*catalog.Column]bool{}

@@ -196,7 +196,7 @@ func (p *pairing) relationDifferences(pair *relationPair) []difference {
 	if was == nil {
 		return []difference{{aspect: definition, cause: created(pair.name, now.History, now.At)}}
 	}
-	h := newHistories(was.History, now.History, was.At, now.At)
+	h := pair.histories()
 	found := p.ownerDifferences(pair.name, was.Owner, now.Owner, h)
 	if was.RowSecurity != now.RowSecurity || was.ForceRowSecurity != now.ForceRowSecurity {
 		cause := h.locate("row-level security on "+pair.name+" is now "+rowSecurityState(now), ofKind(catalog.RowSecurityChanged, ""))

@@ -39,6 +39,5 @@ func (p *pairing) droppedCause(r *catalog.Relation) Cause {
 }
 
 func droppedColumnCause(pair *relationPair, column *catalog.Column) Cause {
-	h := newHistories(pair.was.History, pair.now.History, pair.was.At, pair.now.At)
-	return h.locate("the columns of "+pair.name+" changed", ofKind(catalog.ColumnsChanged, column.Name))
+	return pair.histories().locate("the columns of "+pair.name+" changed", ofKind(catalog.ColumnsChanged, column.Name))
 }

@@ -101,7 +101,7 @@ type checker struct {
 	// pairing is nil without a base.
 	*pairing
 	project      *source.Project
-	questions    questionSets
+	questions    labels
 	expectations []*expectation
 	found        collector
 	outcome      Outcome
@@ -137,7 +137,7 @@ func Check(ctx context.Context, head Side, o Options) (*Outcome, error) {
 	}
 	if o.Base != nil {
 		c.checkGaps()
-		c.checkLabels(o.Base.Questions)
+		c.checkLabels()
 		if len(o.Callers) == 0 {
 			c.checkRemovedCallers()
 		}
@@ -151,23 +151,19 @@ func (c *checker) checkCallers(ctx context.Context) error {
 	if c.pairing != nil {
 		pairs = c.relations
 	}
-	var questions []*gold.Labelled
-	if c.questions.now != nil {
-		questions = c.questions.now.Labelled
-	}
 	c.outcome.Callers = make([]CallerOutcome, len(c.project.Callers))
 	checks := make([]*callerCheck, len(c.project.Callers))
 	// A caller holds two sessions, and its findings until its last question.
 	const batch = 3
-	return c.project.EachCellBy(ctx, batch, len(pairs)+len(questions)+1, func(i, step int, now *access.Session) {
+	return c.project.EachCellBy(ctx, batch, len(pairs)+len(c.questions.formers)+1, func(i, step int, now *access.Session) {
 		if step == 0 {
 			checks[i] = c.newCallerCheck(now)
 		}
 		switch check := checks[i]; {
 		case step < len(pairs):
 			check.compareRelation(pairs[step])
-		case step < len(pairs)+len(questions):
-			check.checkQuestion(questions[step-len(pairs)])
+		case step < len(pairs)+len(c.questions.formers):
+			check.checkQuestion(step - len(pairs))
 		default:
 			check.conclude()
 			c.found.add(i, check.entries...)

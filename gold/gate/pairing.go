@@ -3,12 +3,10 @@ package gate
 import (
 	"cmp"
 	"slices"
-	"sync"
 
 	"example.com/blindspot/catalog"
 	"example.com/blindspot/catalog/source"
 	"example.com/blindspot/catalog/sqltext"
-	"example.com/blindspot/catalog/uses"
 )
 
 // pairing says which object of the base each object of the head was. Objects
@@ -16,6 +14,7 @@ import (
 // name: otherwise a rename would hide any grant made along with it.
 type pairing struct {
 	base, head *source.Project
+	reach      *reach
 	// relations has a pair for each relation of the head, in order.
 	relations []*relationPair
 	// of finds a pair by its relation on either side.
@@ -30,31 +29,17 @@ type pairing struct {
 	wasText, nowText *texts
 }
 
-// relationPair is a relation on both sides. A new one has no was.
-type relationPair struct {
-	was, now *catalog.Relation
-	name     string
-	// wasColumn maps the columns of now to those of was. Most pairs never need it.
-	wasColumn   func() map[*catalog.Column]*catalog.Column
-	lostColumns []*catalog.Column
-	differences func() []difference
-	uses        func() uses.Set
-	view        func() viewChange
-	rows        func() drift
-	// context are the differences in whatever the relation's policies and query use.
-	context func() []difference
-}
-
 func newPairing(base, head *source.Project) *pairing {
 	p := &pairing{
 		base: base, head: head,
-		of:    map[*catalog.Relation]*relationPair{},
+		of:    make(map[*catalog.Relation]*relationPair, 2*len(head.Names.Relations())),
 		drops: map[string]catalog.Change{},
 		roles: map[*catalog.Role]*catalog.Role{catalog.Public: catalog.Public},
 	}
 	p.wasText, p.nowText = newTexts(base, nil), newTexts(head, p)
 	p.pairRoles()
 	p.restore()
+	p.reach = reachOf(base, head)
 	for _, change := range head.Catalog.Drops {
 		p.drops[change.Subject] = change
 	}
@@ -84,28 +69,12 @@ func (p *pairing) pairRoles() {
 }
 
 func (p *pairing) pairRelation(now *catalog.Relation) {
-	pair := &relationPair{was: p.formerRelation(now), now: now, name: now.String()}
+	pair := newRelationPair(p, p.formerRelation(now), now)
 	p.relations = append(p.relations, pair)
 	p.of[now] = pair
-	pair.differences = sync.OnceValue(func() []difference { return p.relationDifferences(pair) })
-	pair.uses = sync.OnceValue(func() uses.Set { return p.nowText.uses.Of(now) })
-	pair.context = sync.OnceValue(func() []difference { return p.contextDifferences(pair) })
-	if pair.was == nil {
-		return
-	}
 	// A table that was renamed aside and made anew has two heirs. Its name's is the one that callers meet.
-	if p.of[pair.was] == nil || pair.was.String() == pair.name {
+	if pair.was != nil && (p.of[pair.was] == nil || pair.was.String() == pair.name) {
 		p.of[pair.was] = pair
-	}
-	pair.rows = sync.OnceValue(func() drift { return p.viewDrifts(pair) })
-	pair.view = sync.OnceValue(func() viewChange { return p.viewChangeOf(pair) })
-	pair.wasColumn = sync.OnceValue(func() map[*catalog.Column]*catalog.Column { return pairColumns(pair.was, now) })
-	if !slices.EqualFunc(pair.was.Columns, now.Columns, func(a, b *catalog.Column) bool { return a.Name == b.Name }) {
-		kept := map[*catalog.Column]bool{}
-		for _, column := range pair.wasColumn() {
-			kept[column] = true
-		}
-		pair.lostColumns = slices.DeleteFunc(slices.Clone(pair.was.Columns), func(c *catalog.Column) bool { return kept[c] })
 	}
 }
 
@@ -166,26 +135,6 @@ func overload(among []*catalog.Function, like *catalog.Function) *catalog.Functi
 		}
 	}
 	return nil
-}
-
-func pairColumns(was, now *catalog.Relation) map[*catalog.Column]*catalog.Column {
-	byName := make(map[string]*catalog.Column, len(was.Columns))
-	for _, column := range was.Columns {
-		byName[column.Name] = column
-	}
-	pairs := make(map[*catalog.Column]*catalog.Column, len(now.Columns))
-	for _, column := range now.Columns {
-		name := column.Name
-		for i := len(now.History) - 1; i >= 0 && byName[name] == nil; i-- {
-			if change := now.History[i]; change.Subject == name && change.Former != "" {
-				name = change.Former
-			}
-		}
-		if former := byName[name]; former != nil {
-			pairs[column] = former
-		}
-	}
-	return pairs
 }
 
 // namesOf returns an object's name, and then its former names from the latest.

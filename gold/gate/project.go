@@ -41,7 +41,7 @@ func (c *checker) checkMeasurable(head Side, base *Side) error {
 		need("relations", base != nil && len(base.Project.Names.Relations()) > 0, model,
 			errors.New("the catalog has no relation to check; check --catalog"))
 	}
-	limits, hadQuestions := c.project.Model.Limits, c.questions.based != nil && len(c.questions.based.Labelled) > 0
+	limits, hadQuestions := c.project.Model.Limits, len(c.questions.measured) > 0
 	if head.Questions == nil && base != nil && base.Project.Model.Gold != "" {
 		hadQuestions = true // a snapshot names its questions, and does not hold them
 	}

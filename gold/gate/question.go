@@ -1,127 +1,24 @@
 package gate
 
 import (
-	"context"
 	"fmt"
 	"slices"
-	"strings"
 
-	"example.com/blindspot/catalog"
 	"example.com/blindspot/catalog/access"
 	"example.com/blindspot/gold"
 )
 
-// questionSets are the questions, bound to both sides. Verdicts are compared on
-// the head's questions alone, so that editing the file is no change of access.
-type questionSets struct {
-	// now is the head's file on the head's catalog, or nil.
-	now *gold.Set
-	// was finds each of the head's questions on the base's catalog, if it binds there.
-	was map[*gold.Question]*gold.Labelled
-	// based is the base's own file on the base's catalog, or nil.
-	based *gold.Set
-	// newlyBad are the bad labels that the base did not have.
-	newlyBad []gold.BadLabel
-}
-
-func (c *checker) bindQuestions(ctx context.Context, head Side, base *Side) (err error) {
-	q := &c.questions
-	if head.Questions != nil {
-		if q.now, err = gold.Bind(ctx, head.Project, head.Questions); err != nil {
-			return err
-		}
-		q.newlyBad = q.now.Bad
-	}
-	if base == nil {
-		return nil
-	}
-	if head.Questions != nil {
-		if q.based, err = gold.Bind(ctx, base.Project, head.Questions); err != nil {
-			return err
-		}
-		q.was = make(map[*gold.Question]*gold.Labelled, len(q.based.Labelled))
-		for _, l := range q.based.Labelled {
-			q.was[l.Question] = l
-		}
-	}
-	switch {
-	case base.Questions == nil:
-		q.based = nil
-	case !sameLabels(head.Questions, base.Questions):
-		if q.based, err = gold.Bind(ctx, base.Project, base.Questions); err != nil {
-			return err
-		}
-	}
-	q.forgiveOldBadLabels(base.BadLabels)
-	return nil
-}
-
-// forgiveOldBadLabels takes a snapshot's word, if stored is not nil, for which labels were there to be bad.
-func (q *questionSets) forgiveOldBadLabels(stored []string) {
-	if stored == nil && q.based != nil {
-		stored = q.based.BadDigests()
-	}
-	q.newlyBad = slices.DeleteFunc(slices.Clone(q.newlyBad), func(bad gold.BadLabel) bool {
-		_, old := slices.BinarySearch(stored, bad.Digest())
-		return old
-	})
-}
-
-func sameLabels(a, b *gold.File) bool {
-	return a != nil && slices.EqualFunc(a.Questions, b.Questions, func(x, y *gold.Question) bool { return x == y || x.Digest() == y.Digest() })
-}
-
-func (c *checker) checkLabels(former *gold.File) {
-	for _, bad := range c.questions.newlyBad {
-		c.found.add(noCaller, &entry{questions: []string{bad.ID}, key: key{
-			NewBadLabel, questionName(bad.ID), "does not bind, and enters no rate", bad.Message, c.badLabelCause(bad),
-		}})
-	}
-	if former == nil || c.questions.now == nil || former == c.questions.now.File {
-		return
-	}
-	kept := map[string]bool{}
-	for _, q := range c.questions.now.File.Questions {
-		kept[q.Wording()], kept[q.SQL] = true, true
-	}
-	for _, l := range c.questions.based.Labelled {
-		if !kept[l.Wording()] && (l.SQL == "" || !kept[l.SQL]) {
-			c.report(noCaller, key{QuestionRemoved, questionName(l.ID), "was measured, and is gone", l.Wording(),
-				Cause{catalog.Location{File: c.questions.now.File.Name}, "the questions changed"}})
-		}
-	}
-}
-
-// badLabelCause finds what took away a name that the question used.
-func (c *checker) badLabelCause(bad gold.BadLabel) Cause {
-	was := c.questions.was[bad.Question]
-	if was == nil {
-		return Cause{bad.At, bad.Wording()}
-	}
-	for _, r := range was.Relations() {
-		pair := c.of[r]
-		if pair == nil {
-			return c.droppedCause(r)
-		}
-		h := histories{was: r.History, now: pair.now.History, at: pair.now.At}
-		if r.String() != pair.name {
-			return h.locate(r.String()+" is now "+pair.name, ofKind(catalog.Renamed, ""))
-		}
-		for _, column := range r.Columns {
-			if strings.Contains(bad.Message, column.Name) && pair.now.Column(column.Name) == nil {
-				renamed := func(c catalog.Change) bool { return c.Former == column.Name }
-				return h.locate("the columns of "+pair.name+" changed", renamed, ofKind(catalog.ColumnsChanged, column.Name))
-			}
-		}
-	}
-	return Cause{bad.At, bad.Wording()}
-}
-
-func (c *callerCheck) checkQuestion(l *gold.Labelled) {
+// checkQuestion judges the head's labelled question at a position.
+func (c *callerCheck) checkQuestion(position int) {
+	l, former := c.questions.now.Labelled[position], c.questions.formers[position]
 	now := l.Judge(c.now)
 	c.counts.Now[now.Verdict]++
 	was := access.Result{Verdict: access.Unknown}
-	if former := c.questions.was[l.Question]; former != nil {
+	switch {
+	case former.outOfReach && !c.inReach:
+		c.counts.Was[now.Verdict]++
+		return
+	case former.Labelled != nil:
 		was = former.Judge(c.was)
 		c.counts.Was[was.Verdict]++
 	}
@@ -132,15 +29,10 @@ func (c *callerCheck) checkQuestion(l *gold.Labelled) {
 	}
 }
 
-// countFormerLabels adds to the base's rate the questions that bind only there.
-func (c *callerCheck) countFormerLabels() {
-	if c.questions.now == nil {
-		return
-	}
-	for _, bad := range c.questions.now.Bad {
-		if former := c.questions.was[bad.Question]; former != nil {
-			c.counts.Was[former.Judge(c.was).Verdict]++
-		}
+// countBrokenLabels adds to the base's rate the questions that bind only there.
+func (c *callerCheck) countBrokenLabels() {
+	for _, former := range c.questions.broken {
+		c.counts.Was[former.Judge(c.was).Verdict]++
 	}
 }
 

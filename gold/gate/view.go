@@ -132,17 +132,7 @@ func (w rowWalk) clause(e catalog.Expr) *condition {
 	})
 }
 
-// viewDrifts combines the changes in the conditions of a view and of those under it.
-func (p *pairing) viewDrifts(view *relationPair) (d drift) {
-	for _, r := range view.uses().Relations {
-		if pair := p.of[r]; r.Query != nil && pair != nil && pair.was != nil {
-			d = d.and(pair.view().rows)
-		}
-	}
-	return d
-}
-
-// viewDrift returns that change, if the conditions guard anything from the caller.
+// viewDrift returns the change in a view's conditions, if they guard anything from the caller.
 func (c *callerCheck) viewDrift(pair *relationPair) drift {
 	rows := pair.rows()
 	guarded := func(r *catalog.Relation) bool {

@@ -3,6 +3,7 @@ package uses_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"example.com/blindspot/catalog"
@@ -34,5 +35,27 @@ func TestUsesRunBothWays(t *testing.T) {
 	users := graph.Users().Of(uses.Set{Relations: []*catalog.Relation{cat.Relation("public", "members")}}).Relations
 	if len(users) != 3 || slices.Contains(users, cat.Relation("public", "apart")) {
 		t.Errorf("the users of members are %s", users)
+	}
+}
+
+func TestWordsCoverEveryWayToSpellAName(t *testing.T) {
+	long := strings.Repeat("n", uses.LongestName)
+	for _, c := range []struct {
+		sql, name string
+		want      bool
+	}{
+		{"SELECT * FROM hr.PAY", "pay", true},
+		{`SELECT * FROM "Pay ""Roll"""`, `Pay "Roll"`, true},
+		{"SELECT * FROM [größe$1]", "Größe$1", true},
+		{`SELECT * FROM "%"`, "%", true},
+		{`SELECT * FROM U&"p\0061y"`, "pay", true},
+		{"SELECT * FROM " + long + "cut", long, true},
+		{"SELECT has_table_privilege($1, 'SELECT')", "pay", true},
+		{"SELECT * FROM pay_2, repay", "pay", false},
+	} {
+		words := slices.Collect(uses.Words(c.sql))
+		if got := slices.Contains(words, uses.WordOf(c.name)) || slices.Contains(words, uses.Anything); got != c.want {
+			t.Errorf("%s may name %s: got %t, want %t", c.sql, c.name, got, c.want)
+		}
 	}
 }

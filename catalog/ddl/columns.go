@@ -33,8 +33,11 @@ func (r *Replayer) missingColumn(table *catalog.Relation, name string) *refusal 
 }
 
 func (r *Replayer) appendColumn(table *catalog.Relation, column *catalog.Column) {
+	column.Name, column.Type.Name = r.names.Copy(column.Name), r.names.Copy(column.Type.Name)
 	push(r, &table.Columns, column)
-	r.dependOnType(object{relation: table, column: column}, column.Type)
+	if needs := typeObjects(column.Type); needs != nil {
+		r.depend(object{relation: table, column: column}, needs)
+	}
 }
 
 // localColumn adds a table's own column, which merges with an inherited one of its name.

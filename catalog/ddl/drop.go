@@ -199,7 +199,7 @@ func (r *Replayer) dropOne(o object, d doomed) {
 		r.unlink(o)
 	default:
 		if o.relation != nil && !temporary && r.now.at.File != "" {
-			push(r, &r.cat.Drops, catalog.Change{At: r.now.at, Kind: catalog.Dropped, Subject: o.relation.String(), Statement: excerpt(r.now.sql)})
+			push(r, &r.cat.Drops, catalog.Change{At: r.now.at, Kind: catalog.Dropped, Subject: o.relation.String(), Statement: r.excerpt()})
 		}
 		r.unlink(o)
 		r.dropReferences(o)

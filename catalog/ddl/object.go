@@ -174,7 +174,7 @@ func (r *Replayer) record(o object, kind catalog.ChangeKind, subject string, rol
 // note adds the current statement to an object's history.
 func (r *Replayer) note(o object, kind catalog.ChangeKind, subject string, roles ...*catalog.Role) {
 	if history := o.history(); history != nil && r.now.at.File != "" {
-		push(r, history, catalog.Change{At: r.now.at, Kind: kind, Subject: subject, Roles: roles, Statement: excerpt(r.now.sql)})
+		push(r, history, catalog.Change{At: r.now.at, Kind: kind, Subject: subject, Roles: roles, Statement: r.excerpt()})
 	}
 }
 

@@ -55,6 +55,8 @@ func parseAhead(file []script.Statement) iter.Seq[parsed] {
 func parseBatch(batch []script.Statement) []parsed {
 	results := make([]parsed, len(batch))
 	for i, s := range batch {
+		// The tree's names are cut from the text, and would keep the whole file alive.
+		s.SQL = strings.Clone(s.SQL)
 		results[i].Statement = s
 		results[i].tree, results[i].err = bind.Parse(s.SQL)
 	}
@@ -132,39 +134,4 @@ func near(sql string, offset int) string {
 		return ""
 	}
 	return ` near "` + after[:1].In(sql[offset:]) + `"`
-}
-
-// excerptLength is how many bytes of a statement its history keeps.
-const excerptLength = 100
-
-// excerpt returns the start of a statement, on one line. It ends before
-// anything that could be a secret: a string, a comment, a password or the value
-// of a setting.
-func excerpt(sql string) string {
-	end := min(len(sql), 2*excerptLength)
-	for _, opening := range []string{"'", "$", "--", "/*"} {
-		if i := strings.Index(sql[:end], opening); i >= 0 {
-			end = i
-		}
-	}
-	words := strings.Fields(sql[:end])
-	ofRelation := len(words) > 1 && (strings.EqualFold(words[1], "table") || strings.EqualFold(words[1], "view"))
-	cut := end < len(sql)
-	if i := slices.IndexFunc(words, func(word string) bool {
-		return !ofRelation && (hasPrefixFold(word, "password") || hasPrefixFold(word, `set"`) || strings.EqualFold(word, "set"))
-	}); i >= 0 {
-		words, cut = words[:i], true
-	}
-	text := strings.Join(words, " ")
-	if len(text) > excerptLength {
-		text, cut = text[:excerptLength], true
-	}
-	if cut {
-		return strings.ToValidUTF8(text, "") + " …"
-	}
-	return text
-}
-
-func hasPrefixFold(text, prefix string) bool {
-	return len(text) >= len(prefix) && strings.EqualFold(text[:len(prefix)], prefix)
 }

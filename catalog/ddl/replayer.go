@@ -14,6 +14,7 @@ import (
 
 	"example.com/blindspot/catalog"
 	"example.com/blindspot/catalog/ddl/script"
+	"example.com/blindspot/internal/intern"
 )
 
 // Options are what the role model says about SQL files.
@@ -49,6 +50,9 @@ type Replayer struct {
 	changed []object
 	gaps    []*gap
 	run     procedures
+
+	names       intern.Table
+	lastExcerpt lastExcerpt
 
 	// The rest is what PostgreSQL's catalogs hold and ours does not.
 	databases     databases

@@ -33,9 +33,9 @@ func (r *Replayer) addRelation(v *pg.RangeVar, kind catalog.RelationKind, ifNotE
 	relation := schema.Relations[n.name]
 	switch o := (object{relation: relation}); {
 	case relation == nil:
-		relation = &catalog.Relation{Schema: schema, Name: n.name, Kind: kind, Owner: r.currentUser(), At: r.now.at}
+		relation = &catalog.Relation{Schema: schema, Name: strings.Clone(n.name), Kind: kind, Owner: r.currentUser(), At: r.now.at}
 		relation.ACL = r.initialACL(object{relation: relation})
-		put(r, schema.Relations, n.name, relation)
+		put(r, schema.Relations, relation.Name, relation)
 	case ifNotExists && !r.evidence.presumed[o]:
 		return nil, errIrrelevant
 	case r.isReplaceable(o) && !r.catches(duplicateTable):
@@ -121,6 +121,7 @@ func (r *Replayer) columnSources(stmt *pg.CreateStmt) (map[*pg.Node]*catalog.Rel
 
 func (r *Replayer) addElements(table *catalog.Relation, elements []*pg.Node, sources map[*pg.Node]*catalog.Relation) error {
 	scope := r.scope()
+	table.Columns = slices.Grow(table.Columns, len(elements))
 	for _, element := range elements {
 		var err error
 		if def := element.GetColumnDef(); def != nil {

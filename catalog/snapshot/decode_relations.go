@@ -7,6 +7,7 @@ import (
 	fastjson "github.com/segmentio/encoding/json"
 
 	"example.com/blindspot/catalog"
+	"example.com/blindspot/internal/intern"
 )
 
 // Relations are nearly all of a file, so their strings are not copied as they are
@@ -31,7 +32,7 @@ type columnType struct {
 // relationScratch is what one core keeps from one relation to the next.
 type relationScratch struct {
 	stored relation
-	names  map[string]string
+	names  intern.Table
 }
 
 // parse returns a relation whose columns, grants and primary key last until the next call.
@@ -50,19 +51,6 @@ func emptied[T any](list []T) []T {
 	return list[:0]
 }
 
-// intern returns the one copy of a name that many columns may have.
-func (s *relationScratch) intern(name string) string {
-	known, found := s.names[name]
-	if !found {
-		if s.names == nil {
-			s.names = map[string]string{}
-		}
-		known = strings.Clone(name)
-		s.names[known] = known
-	}
-	return known
-}
-
 func (d *decoder) declareRelations(texts []fastjson.RawMessage) []declared {
 	relations := make([]declared, len(texts))
 	inParallel(len(texts), func(scratch *relationScratch, i int) {
@@ -70,7 +58,7 @@ func (d *decoder) declareRelations(texts []fastjson.RawMessage) []declared {
 		if err != nil {
 			panic(damage(fmt.Sprintf("relation %d: %v", i+1, err)))
 		}
-		relations[i] = d.declare(stored, scratch)
+		relations[i] = d.declare(stored, &scratch.names)
 	})
 	for _, r := range relations {
 		if r.Schema.Relations[r.Name] != nil {
@@ -104,19 +92,19 @@ func checkAncestry(r *catalog.Relation, checked map[*catalog.Relation]bool) {
 	checked[r] = true
 }
 
-func (d *decoder) declare(stored *relation, scratch *relationScratch) declared {
+func (d *decoder) declare(stored *relation, names *intern.Table) declared {
 	r := declared{parents: stored.Parents, foreignKeys: stored.ForeignKeys, policies: stored.Policies, query: stored.Query}
 	r.Relation = &catalog.Relation{
 		Schema: d.schema(stored.Schema), Name: strings.Clone(stored.Name), Kind: constant[catalog.RelationKind](relationKinds, stored.Kind),
 		Origin: constant[catalog.Origin](origins, stored.Origin), Owner: d.roleOr(stored.Owner, nil), Comment: strings.Clone(stored.Comment),
 		OpenColumns: stored.OpenColumns, Partition: stored.Partition,
 		RowSecurity: stored.RowSecurity, ForceRowSecurity: stored.Forced,
-		SecurityInvoker: stored.SecurityInvoker, SecurityBarrier: stored.SecurityBarrier, MissedDefaults: scratch.intern(stored.MissedDefaults),
+		SecurityInvoker: stored.SecurityInvoker, SecurityBarrier: stored.SecurityBarrier, MissedDefaults: names.Copy(stored.MissedDefaults),
 	}
 	r.ACL, r.Columns = d.acl(stored.Grants, r.Owner), catalog.NewColumns(len(stored.Columns))
 	for i, c := range r.Columns {
 		from := &stored.Columns[i]
-		c.Name, c.Type.Name, c.Type.Array = scratch.intern(from.Name), scratch.intern(from.Type), from.Array
+		c.Name, c.Type.Name, c.Type.Array = names.Copy(from.Name), names.Copy(from.Type), from.Array
 		c.NotNull, c.Generated, c.Collated = from.NotNull, from.Generated, from.Collated
 		c.Comment, c.ACL = strings.Clone(from.Comment), d.acl(from.Grants, r.Owner)
 		if from.TypeSchema != "" {

@@ -1,104 +1,61 @@
 package snapshot
 
-import (
-	"bufio"
-	"bytes"
-	"fmt"
-	"iter"
+import "bufio"
 
-	fastjson "github.com/segmentio/encoding/json"
-)
-
-// layOut breaks compact JSON into lines: one for each top-level key, and one for
-// each object in a list. Errors are left for out's Flush to report.
-func layOut(out *bufio.Writer, compact []byte) {
+// lineBreaker breaks compact JSON into lines: one for each top-level key, and one
+// for each object in a list. The text may come in pieces that end anywhere.
+type lineBreaker struct {
+	out *bufio.Writer
 	// broken says, for each open bracket, whether its items have lines of their own.
-	var broken []bool
-	indent, copied := 0, 0
+	broken []bool
+	indent int
+
+	inString, escaped, atListStart bool
+}
+
+func (b *lineBreaker) Write(piece []byte) (int, error) {
+	copied := 0
 	newLine := func(before int) {
-		_, _ = out.Write(compact[copied:before])
-		_ = out.WriteByte('\n')
-		for range indent {
-			_ = out.WriteByte('\t')
+		// The writer keeps its first error for the last write.
+		_, _ = b.out.Write(piece[copied:before])
+		_ = b.out.WriteByte('\n')
+		for range b.indent {
+			_ = b.out.WriteByte('\t')
 		}
 		copied = before
 	}
-	for i, c := range punctuation(compact) {
+	for i, c := range piece {
+		if b.inString {
+			b.inString, b.escaped = c != '"' || b.escaped, c == '\\' && !b.escaped
+			continue
+		}
+		last := len(b.broken) - 1
+		if b.atListStart && c == '{' {
+			b.broken[last] = true
+			b.indent++
+			newLine(i)
+		}
+		b.atListStart = c == '['
 		switch c {
+		case '"':
+			b.inString = true
 		case '{', '[':
-			breaks := len(broken) == 0 || c == '[' && compact[i+1] == '{'
-			if broken = append(broken, breaks); breaks {
-				indent++
+			if b.broken = append(b.broken, last < 0); last < 0 {
+				b.indent++
 				newLine(i + 1)
 			}
 		case '}', ']':
-			if broken[len(broken)-1] {
-				indent--
+			if b.broken[last] {
+				b.indent--
 				newLine(i)
 			}
-			broken = broken[:len(broken)-1]
+			b.broken = b.broken[:last]
 		case ',':
-			if broken[len(broken)-1] {
+			if b.broken[last] {
 				newLine(i + 1)
 			}
 		}
 	}
-	_, _ = out.Write(compact[copied:])
-}
-
-// takeRelations cuts the relations out of a document without parsing them, which
-// leaves that to all the cores. It also guards the parser, which sets no limit on its own stack.
-func takeRelations(text []byte) (rest []byte, relations []fastjson.RawMessage, err error) {
-	const deepest, inList = 100, 2
-	// copied is how much of the text is in rest or in relations.
-	depth, copied, taking := 0, 0, false
-	for i, c := range punctuation(text) {
-		switch c {
-		case '{', '[':
-			if depth++; depth > deepest {
-				return nil, nil, fmt.Errorf("it is nested more than %d levels deep", deepest)
-			}
-			if depth == inList && c == '[' && endsInKey(text[:i], "relations") {
-				rest, copied, taking = append(rest, text[copied:i+1]...), i+1, true
-			}
-		case ',':
-			if taking && depth == inList {
-				relations, copied = append(relations, text[copied:i]), i+1
-			}
-		default:
-			if taking && depth == inList {
-				if last := text[copied:i]; len(relations) > 0 || len(bytes.TrimSpace(last)) > 0 {
-					relations = append(relations, last)
-				}
-				copied, taking = i, false
-			}
-			depth--
-		}
-	}
-	return append(rest, text[copied:]...), relations, nil
-}
-
-// endsInKey reports whether what follows text is the value of a key.
-func endsInKey(text []byte, key string) bool {
-	return bytes.HasSuffix(bytes.TrimRight(text, ": \t\r\n"), []byte(`"`+key+`"`))
-}
-
-// punctuation yields the brackets and commas of JSON text, with their offsets.
-func punctuation(text []byte) iter.Seq2[int, byte] {
-	return func(yield func(int, byte) bool) {
-		for i := 0; i < len(text); i++ {
-			switch c := text[i]; c {
-			case '"':
-				for i++; i < len(text) && text[i] != '"'; i++ {
-					if text[i] == '\\' {
-						i++
-					}
-				}
-			case '{', '[', '}', ']', ',':
-				if !yield(i, c) {
-					return
-				}
-			}
-		}
-	}
+	n, err := b.out.Write(piece[copied:])
+	return copied + n, err
 }

@@ -13,6 +13,9 @@ import (
 	"fmt"
 	"io"
 
+	streamjson "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	fastjson "github.com/segmentio/encoding/json"
 
 	"example.com/blindspot/catalog"
@@ -48,14 +51,12 @@ type Snapshot struct {
 // Write stores a snapshot, less what its model added to its catalog. The SQL of
 // the questions is not stored, and only says which further settings must be.
 func Write(w io.Writer, s Snapshot, questions ...string) error {
-	var compact bytes.Buffer
-	encoder := json.NewEncoder(&compact)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(encode(s, questions)); err != nil {
+	out := bufio.NewWriterSize(w, 64<<10)
+	// The format was fixed by encoding/json, which cannot write as it goes.
+	if err := streamjson.MarshalWrite(&lineBreaker{out: out}, encode(s, questions), jsonv1.DefaultOptionsV1(), jsontext.EscapeForHTML(false)); err != nil {
 		return err
 	}
-	out := bufio.NewWriter(w)
-	layOut(out, compact.Bytes())
+	_ = out.WriteByte('\n')
 	return out.Flush()
 }
 

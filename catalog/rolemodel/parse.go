@@ -120,7 +120,7 @@ func (p *parser) postgresVersion(v *node) {
 
 func (p *parser) variables(v *node) map[string]string {
 	variables := map[string]string{}
-	for _, pair := range p.Pairs(v) {
+	for _, pair := range p.assignments(v) {
 		variables[strings.TrimPrefix(pair.Key.Value, ":")] = p.Text(pair.Value)
 	}
 	return variables
@@ -144,7 +144,7 @@ func (p *parser) restriction(relations, column Name, rule yamlfile.Pair) {
 	if yamlfile.IsNull(rule.Value) {
 		p.Errorf(rule.Key.Line, "list the roles that may read %s, or write [] for none", rule.Key.Value)
 	}
-	p.model.Restrict = append(p.model.Restrict, Restriction{relations, column, p.names(rule.Value), p.At(rule.Key)})
+	p.model.Restrict = append(p.model.Restrict, Restriction{relations, column, p.roleNames(rule.Value), p.At(rule.Key)})
 }
 
 func (p *parser) notes(v *node) []Note {

@@ -12,7 +12,7 @@ import (
 func (p *parser) role(name, details *node) {
 	role := Role{Name: name.Value, At: p.At(name)}
 	p.Fields(details, keys{
-		"member_of": p.namesInto(&role.MemberOf),
+		"member_of": func(v *node) { role.MemberOf = p.roleNames(v) },
 		"superuser": func(v *node) { role.Superuser = new(p.Bool(v)) },
 		"bypassrls": func(v *node) { role.BypassRLS = new(p.Bool(v)) },
 	})
@@ -29,7 +29,7 @@ func (p *parser) caller(name, details *node) {
 	default:
 		p.Fields(details, keys{
 			"role":     func(v *node) { caller.Role = p.name(v) },
-			"roles":    func(v *node) { caller.Roles = p.names(v) },
+			"roles":    func(v *node) { caller.Roles = p.roleNames(v) },
 			"settings": func(v *node) { caller.Settings, caller.Integers = p.settings(v) },
 		})
 	}
@@ -39,10 +39,38 @@ func (p *parser) caller(name, details *node) {
 	p.model.Callers = append(p.model.Callers, caller)
 }
 
+// roleNames is names for roles, which may also be written as in GRANT: a, b. As one
+// name, that would be a role that nobody holds.
+func (p *parser) roleNames(v *node) []Name {
+	if unquoted := v.Style == 0; !unquoted || !strings.Contains(v.Value, ",") {
+		return p.names(v)
+	}
+	names := []Name{}
+	for name := range strings.SplitSeq(v.Value, ",") {
+		if name = strings.TrimSpace(name); name != "" {
+			names = append(names, Name{name, v.Line})
+		}
+	}
+	return names
+}
+
+// assignments is Pairs for a mapping whose keys are free and whose values may be
+// null. YAML reads {a=1} and {a:1} as such a key, which would leave a unset.
+func (p *parser) assignments(v *node) []yamlfile.Pair {
+	pairs := p.Pairs(v)
+	for _, pair := range pairs {
+		blank := yamlfile.IsNull(pair.Value) && pair.Value.Value == ""
+		if end := strings.IndexAny(pair.Key.Value, "=: "); blank && end >= 0 {
+			p.Errorf(pair.Key.Line, "write `%s: VALUE`, with a colon and a space after the name", pair.Key.Value[:end])
+		}
+	}
+	return pairs
+}
+
 // settings reads a caller's settings. One whose value is null is not set.
 func (p *parser) settings(v *node) (settings catalog.Settings, integers []string) {
 	settings = catalog.Settings{}
-	for _, pair := range p.Pairs(v) {
+	for _, pair := range p.assignments(v) {
 		name := strings.ToLower(pair.Key.Value)
 		if _, repeated := settings[name]; repeated {
 			p.Errorf(pair.Key.Line, "setting %q is given twice, since letter case does not count; keep one", name)
@@ -82,7 +110,7 @@ func (p *parser) asJSON(v *node) string {
 	var parts []string
 	switch {
 	case yamlfile.IsMapping(v):
-		for _, pair := range p.Pairs(v) {
+		for _, pair := range p.assignments(v) {
 			parts = append(parts, jsonString(pair.Key.Value)+":"+p.asJSON(pair.Value))
 		}
 		return "{" + strings.Join(parts, ",") + "}"

@@ -82,6 +82,24 @@ func TestSettingsMeanWhatIsWritten(t *testing.T) {
 	}
 }
 
+func TestASettingWithoutItsColonIsNotTakenAsUnset(t *testing.T) {
+	_, err := rolemodel.Parse("m.yaml", []byte(`callers:
+  a: {settings: {app.tenant=acme}}
+  b: {settings: {app.tenant:acme}}
+  c: {settings: {request.jwt.claims: {sub:1, "custom:org": 1, "custom:team": null}}}`))
+	checkLines(t, err, []string{"m.yaml:2: write `app.tenant: VALUE`", "m.yaml:3: write `app.tenant: VALUE`", "m.yaml:4: write `sub: VALUE`"})
+}
+
+func TestRolesMayBeListedAsInGrant(t *testing.T) {
+	var got [][]string
+	for _, rule := range parse(t, "restrict:\n  a: finance, payroll\n  b: 'one, role'").Restrict {
+		got = append(got, rolemodel.Texts(rule.Roles))
+	}
+	if diff := cmp.Diff([][]string{{"finance", "payroll"}, {"one, role"}}, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestAnchorsAndMerges(t *testing.T) {
 	callers := parse(t, "callers:\n  a: &base {role: app, settings: {x.y: 1}}\n  b: {<<: *base, settings: {}}").Callers
 	if b := callers[1]; b.Role.Text != "app" || b.Settings == nil || len(b.Settings) != 0 {

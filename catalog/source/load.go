@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"example.com/blindspot/catalog"
 	"example.com/blindspot/catalog/access"
@@ -85,6 +86,9 @@ func LoadModel(o Options) (*rolemodel.Model, error) {
 		}
 		name = textfile.Name(o.Dir, o.Roles)
 	} else if !textfile.Exists(o.Dir, name) {
+		if misnamed := strings.TrimSuffix(name, ".yaml") + ".yml"; textfile.Exists(o.Dir, misnamed) {
+			return nil, fmt.Errorf("the default role model is %s, not %s; rename it, or name it with --roles", name, misnamed)
+		}
 		return &rolemodel.Model{}, nil
 	}
 	text, err := textfile.ReadIn(o.Dir, name)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"net"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -44,19 +45,11 @@ func connect(ctx context.Context, url string) (*pgx.Conn, error) {
 	return conn, nil
 }
 
-// parseURL refuses a URL whose password could be read as a host or a database,
-// which errors name.
+// parseURL also takes libpq's other form, "host=… dbname=…".
 func parseURL(url string) (*pgx.ConnConfig, error) {
-	scheme, rest, found := strings.Cut(url, "://")
-	if !found || scheme != "postgres" && scheme != "postgresql" {
-		return nil, errMalformedURL
-	}
-	if at := strings.LastIndexByte(rest, '@'); at >= 0 {
-		credentials := rest[:at]
-		switch {
-		case !strings.ContainsAny(credentials, "/?#"):
-			url = scheme + "://" + strings.ReplaceAll(credentials, "@", "%40") + rest[at:]
-		case strings.Contains(credentials, ":"):
+	if !regexp.MustCompile(`^\s*\w+ *=`).MatchString(url) {
+		var ok bool
+		if url, ok = withPlainCredentials(url); !ok {
 			return nil, errMalformedURL
 		}
 	}
@@ -68,6 +61,21 @@ func parseURL(url string) (*pgx.ConnConfig, error) {
 		return nil, errMalformedURL
 	}
 	return config, nil
+}
+
+// withPlainCredentials escapes any @ in a URL's user and password. It refuses a URL
+// whose password could be read as a host or a database, which errors name.
+func withPlainCredentials(url string) (escaped string, ok bool) {
+	scheme, rest, found := strings.Cut(url, "://")
+	if !found || scheme != "postgres" && scheme != "postgresql" {
+		return "", false
+	}
+	at := max(0, strings.LastIndexByte(rest, '@'))
+	credentials := rest[:at]
+	if strings.ContainsAny(credentials, "/?#") {
+		return url, !strings.Contains(credentials, ":")
+	}
+	return scheme + "://" + strings.ReplaceAll(credentials, "@", "%40") + rest[at:], true
 }
 
 func explainRefusal(ctx context.Context, config *pgx.ConnConfig, err error) error {

@@ -31,6 +31,9 @@ func TestWaysToLogIn(t *testing.T) {
 		"URL": func(*testing.T) string {
 			return fmt.Sprintf("postgresql://%s@%s/%s", url.UserPassword(pgtest.PasswordRole, password), address, db.Name)
 		},
+		"keywords": func(*testing.T) string {
+			return fmt.Sprintf("host=127.0.0.1 port=%d dbname=%s user=%s password='%s'", db.Server.Port, db.Name, pgtest.PasswordRole, password)
+		},
 		"variables": func(t *testing.T) string {
 			t.Setenv("PGHOST", "127.0.0.1")
 			t.Setenv("PGPORT", fmt.Sprint(db.Server.Port))

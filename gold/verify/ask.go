@@ -56,9 +56,9 @@ func (r *Result) ask(ctx context.Context, p *source.Project, caller int, o Optio
 		}
 	}
 	answers, err := server.Try(ctx, trials)
-	c.answers = make([]live.Answer, len(r.Subjects))
+	c.answers = newAnswers(len(r.Subjects))
 	for i, answer := range answers {
-		c.answers[asked[i]] = answer
+		c.answers.set(asked[i], answer)
 		if answer.Rows {
 			r.hasRows[asked[i]] = true
 		}
@@ -146,7 +146,7 @@ func (r *Result) wantedWitnesses() []bool {
 	wanted := make([]bool, len(r.hasRows))
 	for caller, c := range r.Callers {
 		for i := range wanted {
-			if c.Skipped == "" && c.answers[i].State == live.Success && !c.answers[i].Rows {
+			if c.Skipped == "" && c.answers.to(i) == (live.Answer{State: live.Success}) {
 				for _, witness := range r.witnesses(caller, i) {
 					wanted[witness] = true
 				}

@@ -26,7 +26,7 @@ func (r *Result) conclude(caller, subject int) finding {
 }
 
 func (r *Result) compare(caller, i int) finding {
-	subject, predicted, answer := r.Subjects[i], r.predicted.At(caller, i), r.Callers[caller].answers[i]
+	subject, predicted, answer := r.Subjects[i], r.predicted.At(caller, i), r.Callers[caller].answers.to(i)
 	switch {
 	case predicted.Verdict == access.Unknown:
 		return finding{Inconclusive, "the verdict is unknown, so there is nothing to confirm"}
@@ -79,7 +79,7 @@ func compareNoError(subject Subject, predicted access.Result, answer live.Answer
 
 // compareRows is for a relation predicted to show no row, or every row.
 func (r *Result) compareRows(caller, i int) finding {
-	empty, rows := r.predicted.Verdict(caller, i) == access.Empty, r.Callers[caller].answers[i].Rows
+	empty, rows := r.predicted.Verdict(caller, i) == access.Empty, r.Callers[caller].answers.to(i).Rows
 	switch {
 	case rows && !empty:
 		return finding{Agree, "the server returned rows"}

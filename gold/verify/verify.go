@@ -37,6 +37,8 @@ type Options struct {
 	URL string
 	// Timeout bounds each statement.
 	Timeout time.Duration
+	// Progress, if not nil, is told how many callers are done.
+	Progress func(done, total int)
 }
 
 // Subject is a relation or a question.
@@ -66,8 +68,7 @@ type Caller struct {
 	// StandIn is the role that stood in for a caller that only lists roles.
 	StandIn *catalog.Role
 
-	// answers are indexed like the subjects. One has no State if it was not asked for.
-	answers []live.Answer
+	answers answers
 	// needs are the relations, under this caller's path, of each question that is checked through them.
 	needs map[*gold.Labelled][]*catalog.Relation
 	// otherSessionUser is set when session_user stayed the login's, and something reads it.
@@ -93,6 +94,9 @@ func Run(ctx context.Context, p *source.Project, set *gold.Set, o Options) (*Res
 	r := newResult(p, set)
 	sessionUserMatters := readsSessionUser(p.Catalog)
 	for i, caller := range p.Callers {
+		if o.Progress != nil {
+			o.Progress(i, len(p.Callers))
+		}
 		c := r.predict(p.Evaluator.Session(caller))
 		exact, err := r.ask(ctx, p, i, o)
 		if errors.Is(err, live.ErrCannotAssume) {

@@ -58,11 +58,9 @@ rate. The questions need no labels; any that they have are set beside the estima
 }
 
 func (a *app) probeDocument(ctx context.Context, p *source.Project, flags probeFlags) (*report.Document, error) {
-	if isTerminal(a.Err) {
-		line := newProgressLine(a.Err, "ranking questions")
-		defer line.erase()
-		flags.Progress = line.update
-	}
+	progress, erase := a.showProgress("ranking questions")
+	defer erase()
+	flags.Progress = progress
 	if flags.questions == "" {
 		result, err := probe.Run(ctx, p, flags.Options)
 		if err != nil {

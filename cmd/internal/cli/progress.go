@@ -16,6 +16,16 @@ const (
 	progressInterval = 100 * time.Millisecond
 )
 
+// showProgress returns what counts work on the terminal, which is nil if nobody is
+// watching, and what takes the count away again.
+func (a *app) showProgress(work string) (update func(done, total int), erase func()) {
+	if !isTerminal(a.Err) {
+		return nil, func() {}
+	}
+	line := newProgressLine(a.Err, work)
+	return line.update, line.erase
+}
+
 // progressLine is one line of a terminal that counts work done. It is safe for concurrent use.
 type progressLine struct {
 	terminal io.Writer

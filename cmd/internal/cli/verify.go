@@ -67,7 +67,9 @@ func (a *app) verify(ctx context.Context, f *verifyFlags) error {
 			a.warn("left out %s; 'blindspot score' lists them", report.Count(len(set.Bad), "bad label"))
 		}
 	}
-	result, err := verify.Run(ctx, p, set, verify.Options{URL: url, Timeout: f.timeout})
+	progress, erase := a.showProgress("callers verified")
+	result, err := verify.Run(ctx, p, set, verify.Options{URL: url, Timeout: f.timeout, Progress: progress})
+	erase()
 	if err != nil {
 		return err
 	}

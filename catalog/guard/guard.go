@@ -19,7 +19,7 @@ import (
 )
 
 // DefaultMaxRows caps a collection for which a Config gives no cap.
-const DefaultMaxRows = 100
+const DefaultMaxRows = rolemodel.DefaultMaxRows
 
 // Config says what a guard binds and allows.
 type Config struct {
@@ -79,51 +79,6 @@ func New(config Config, caller *catalog.Caller) *Guard {
 
 // Caller returns the name of the caller whose requests are judged.
 func (g *Guard) Caller() string { return g.caller }
-
-// Reply holds either Effective and Rewrites, or Refused.
-type Reply struct {
-	Effective *Find     `json:"effective,omitzero"`
-	Rewrites  []Rewrite `json:"rewrites,omitzero"`
-	Refused   *Refusal  `json:"refused,omitzero"`
-}
-
-// Find is a request that may run. Its documents are Extended JSON.
-type Find struct {
-	Collection string   `json:"collection"`
-	Filter     Document `json:"filter"`
-	Projection Document `json:"projection,omitempty"`
-	Sort       Document `json:"sort,omitempty"`
-	Limit      int      `json:"limit"`
-}
-
-// Rewrite is one difference between the request as asked and as it would run.
-type Rewrite struct {
-	Kind RewriteKind `json:"kind"`
-	// Path is the place in the request as asked, such as filter.$or.1.tenant.
-	Path    string `json:"path"`
-	Message string `json:"message"`
-}
-
-// RewriteKind says what was done.
-type RewriteKind string
-
-// The kinds of rewrite.
-const (
-	Bound       RewriteKind = "bound"
-	Overwritten RewriteKind = "overwritten"
-	Removed     RewriteKind = "removed"
-	Respelt     RewriteKind = "respelt"
-	Fenced      RewriteKind = "fenced"
-	Capped      RewriteKind = "capped"
-	Overridden  RewriteKind = "overridden"
-)
-
-// Refusal says why nothing may run, and what to do instead.
-type Refusal struct {
-	Reason string `json:"reason"`
-}
-
-func refuse(err error) Reply { return Reply{Refused: &Refusal{Reason: err.Error()}} }
 
 // Check judges a request, given as JSON. It takes text because a decoder into
 // maps would lose the order of keys and hide repeated ones. A request that asks

@@ -3,9 +3,6 @@ package guard
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"io"
 	"slices"
 	"strings"
 )
@@ -117,90 +114,4 @@ func find(key string, v Value, match func(Field) bool) (Field, bool) {
 func contains(v Value, match func(Field) bool) bool {
 	_, found := find("", v, match)
 	return found
-}
-
-// Limits on one request. MongoDB itself stores no document deeper than MaxDepth.
-const (
-	MaxSize  = 1 << 20
-	MaxDepth = 100
-)
-
-var (
-	errTooLarge = errors.New("the request is larger than the limit of 1 MiB; send a shorter filter")
-	errTooDeep  = fmt.Errorf("the request is nested deeper than the limit of %d levels; flatten it", MaxDepth)
-)
-
-// parse reads exactly one JSON value.
-func parse(text []byte) (Value, error) {
-	if len(text) > MaxSize {
-		return nil, errTooLarge
-	}
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber()
-	value, err := parseValue(decoder, 0)
-	switch {
-	case errors.Is(err, errTooDeep):
-		return nil, err
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		return nil, errors.New(`the request is empty or cut short; send one JSON object, such as {"collection": "invoices", "filter": {}}`)
-	case err != nil:
-		return nil, fmt.Errorf("the request is not JSON after byte %d (%w); quote every key and string with double quotes", decoder.InputOffset(), err)
-	}
-	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
-		return nil, errors.New("there is more text after the request; send one request a call")
-	}
-	return value, nil
-}
-
-func parseValue(decoder *json.Decoder, depth int) (Value, error) {
-	token, err := decoder.Token()
-	if err != nil {
-		return nil, err
-	}
-	switch token := token.(type) {
-	case nil:
-		return null, nil
-	case string:
-		return String(token), nil
-	case json.Delim:
-		if depth == MaxDepth {
-			return nil, errTooDeep
-		}
-		if token == '[' {
-			return parseArray(decoder, depth+1)
-		}
-		return parseDocument(decoder, depth+1)
-	}
-	return Literal(fmt.Sprint(token)), nil
-}
-
-func parseArray(decoder *json.Decoder, depth int) (Value, error) {
-	array := Array{}
-	for decoder.More() {
-		element, err := parseValue(decoder, depth)
-		if err != nil {
-			return nil, err
-		}
-		array = append(array, element)
-	}
-	_, err := decoder.Token()
-	return array, err
-}
-
-func parseDocument(decoder *json.Decoder, depth int) (Value, error) {
-	document := Document{}
-	for decoder.More() {
-		token, err := decoder.Token()
-		if err != nil {
-			return nil, err
-		}
-		key, _ := token.(string) // The decoder allows nothing else here.
-		value, err := parseValue(decoder, depth)
-		if err != nil {
-			return nil, err
-		}
-		document = append(document, Field{key, value})
-	}
-	_, err := decoder.Token()
-	return document, err
 }

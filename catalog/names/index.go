@@ -3,13 +3,10 @@ package names
 
 import (
 	"cmp"
-	"fmt"
-	"iter"
 	"slices"
 	"strings"
 
 	"example.com/blindspot/catalog"
-	"example.com/blindspot/internal/nearest"
 )
 
 // Index finds the relations of one catalog, sequences aside. It is safe for
@@ -46,95 +43,6 @@ func entries(relations []*catalog.Relation, name func(*catalog.Relation) string)
 
 // Relations returns every relation, by schema and name. It must not be changed.
 func (ix *Index) Relations() []*catalog.Relation { return ix.relations }
-
-// Error says that a name or pattern matches no relation, or a name several.
-type Error struct {
-	Name string
-	// Candidates are the relations that an ambiguous name may mean.
-	Candidates []*catalog.Relation
-
-	index *Index
-}
-
-// Nearest returns the qualified name that an unknown one most likely means, or
-// for a glob the nearest that matches something. It is "" if none is near.
-func (e *Error) Nearest() string {
-	if len(e.Candidates) > 0 {
-		return ""
-	}
-	if IsGlob(e.Name) {
-		match, _ := nearest.Match(e.Name, e.index.globsLike(e.Name))
-		return match
-	}
-	parts := Split(e.Name)
-	last := parts[len(parts)-1]
-	if len(parts) > 1 {
-		if match, found := nearest.Match(strings.Join(parts, "."), e.index.names((*catalog.Relation).String)); found {
-			return match
-		}
-	}
-	if match, found := nearest.Match(last, e.index.names(bareName)); found {
-		return e.index.lookUp(e.index.bare, match, bareName)[0].String()
-	}
-	return ""
-}
-
-func (e *Error) Error() string {
-	const shown = 4
-	if len(e.Candidates) > 0 {
-		var candidates []string
-		for _, r := range e.Candidates[:min(shown, len(e.Candidates))] {
-			candidates = append(candidates, r.String())
-		}
-		if more := len(e.Candidates) - shown; more > 0 {
-			candidates = append(candidates, fmt.Sprintf("%d more", more))
-		}
-		return fmt.Sprintf("table %q is ambiguous; write one of %s", e.Name, strings.Join(candidates, ", "))
-	}
-	message := fmt.Sprintf("unknown table %q", e.Name)
-	if IsGlob(e.Name) {
-		message = fmt.Sprintf("pattern %q matches no table", e.Name)
-	}
-	if match := e.Nearest(); match != "" {
-		return fmt.Sprintf("%s; did you mean %q?", message, match)
-	}
-	return message
-}
-
-// globsLike returns the globs that cut a relation's name at a dot or an
-// underscore, with the star at the same end as pattern's.
-func (ix *Index) globsLike(pattern string) iter.Seq[string] {
-	spelling := bareName
-	if strings.Contains(pattern, ".") {
-		spelling = (*catalog.Relation).String
-	}
-	return func(yield func(string) bool) {
-		for name := range ix.names(spelling) {
-			for i, r := range name {
-				if r != '.' && r != '_' {
-					continue
-				}
-				glob := name[:i+1] + "*"
-				if strings.HasPrefix(pattern, "*") {
-					glob = "*" + name[i:]
-				}
-				if !yield(glob) {
-					return
-				}
-			}
-		}
-	}
-}
-
-func (ix *Index) names(name func(*catalog.Relation) string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for _, r := range ix.relations {
-			if !yield(name(r)) {
-				return
-			}
-		}
-	}
-}
 
 // Find returns the one relation that a name means, or an *Error. The name may be
 // bare, schema.name or database.schema.name, and quoted as in SQL. Letter case

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"iter"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -73,83 +72,6 @@ func (a *applier) relations(pattern Name) []*catalog.Relation {
 	return found
 }
 
-func (a *applier) restrict() {
-	if len(a.model.Restrict) == 0 {
-		return
-	}
-	partitions := map[*catalog.Relation][]*catalog.Relation{}
-	for _, r := range a.index.Relations() {
-		if r.Partition && len(r.Parents) > 0 {
-			partitions[r.Parents[0]] = append(partitions[r.Parents[0]], r)
-		}
-	}
-	for _, rule := range a.model.Restrict {
-		relations := withPartitions(a.relations(rule.Relations), partitions)
-		restriction := catalog.Restriction{Roles: a.roles(rule.Roles), Loud: a.model.EnforcedByGrant, At: rule.At}
-		if rule.Column.Text != "" {
-			restriction.Loud = true
-			a.restrictColumn(relations, rule, restriction)
-			continue
-		}
-		for _, r := range relations {
-			r.Restrictions = append(r.Restrictions, restriction)
-		}
-	}
-}
-
-// withPartitions adds the partitions at any depth, whose rows are their parent's.
-func withPartitions(relations []*catalog.Relation, partitions map[*catalog.Relation][]*catalog.Relation) []*catalog.Relation {
-	var all []*catalog.Relation
-	seen := map[*catalog.Relation]bool{}
-	for queue := slices.Clip(relations); len(queue) > 0; queue = queue[1:] {
-		if r := queue[0]; !seen[r] {
-			seen[r] = true
-			all = append(all, r)
-			queue = append(queue, partitions[r]...)
-		}
-	}
-	return all
-}
-
-func (a *applier) restrictColumn(relations []*catalog.Relation, rule Restriction, restriction catalog.Restriction) {
-	matched := false
-	for _, r := range relations {
-		for _, column := range columnsMatching(r, rule) {
-			column.Restrictions = append(column.Restrictions, restriction)
-			matched = true
-		}
-	}
-	if matched || len(relations) == 0 {
-		return
-	}
-	a.unknown("column", rule.Column, func(yield func(string) bool) {
-		for _, r := range relations {
-			for _, column := range r.Columns {
-				if !yield(column.Name) {
-					return
-				}
-			}
-		}
-	}, rule.Relations.Text+" has none like it")
-}
-
-// columnsMatching adds the column where the source could not list them all and
-// the rule names both it and its relation outright.
-func columnsMatching(r *catalog.Relation, rule Restriction) []*catalog.Column {
-	if column := r.Column(rule.Column.Text); column != nil {
-		return []*catalog.Column{column}
-	}
-	pattern := strings.ToLower(rule.Column.Text)
-	found := slices.DeleteFunc(slices.Clone(r.Columns), func(c *catalog.Column) bool {
-		return !names.Glob(pattern, strings.ToLower(c.Name))
-	})
-	if len(found) == 0 && r.OpenColumns && !names.IsGlob(pattern+rule.Relations.Text) {
-		found = []*catalog.Column{{Name: rule.Column.Text}}
-		r.Columns = append(r.Columns, found...)
-	}
-	return found
-}
-
 // annotate lets a relation's own name win over a glob.
 func (a *applier) annotate(notes []Note, set func(*catalog.Relation, string)) {
 	for _, globs := range []bool{true, false} {
@@ -162,40 +84,6 @@ func (a *applier) annotate(notes []Note, set func(*catalog.Relation, string)) {
 			}
 		}
 	}
-}
-
-func (a *applier) acknowledge() {
-	for _, acknowledgement := range a.model.Acknowledge {
-		pattern, matched := acknowledgement.Gap, false
-		var places []string
-		for _, gap := range a.cat.Gaps {
-			places = append(places, gap.At.String())
-			if a.covers(pattern.Text, gap.At) {
-				gap.Acknowledged, matched = true, true
-			}
-		}
-		// A server has no files, so a model shared with the migrations cannot match there.
-		if !matched && a.fromFiles() {
-			a.unknown("gap", pattern, slices.Values(places), "if it is mended, remove this acknowledgement")
-		}
-	}
-}
-
-// covers holds a pattern against a place as reports print it, as the model's own
-// folder sees it, and by the file's name alone.
-func (a *applier) covers(pattern string, at catalog.Location) bool {
-	if at.File == "" {
-		return names.Glob(pattern, "")
-	}
-	matches := func(pattern, file string) bool {
-		return names.Glob(pattern, file) || names.Glob(pattern, catalog.Location{File: file, Line: at.Line}.String())
-	}
-	return matches(path.Clean(pattern), at.File) || matches(pattern, path.Base(at.File)) ||
-		matches(path.Join(path.Dir(a.model.File), pattern), at.File)
-}
-
-func (a *applier) fromFiles() bool {
-	return slices.ContainsFunc(a.index.Relations(), func(r *catalog.Relation) bool { return r.At.File != "" })
 }
 
 // searchPath leaves the path of another warehouse empty, since its default schema

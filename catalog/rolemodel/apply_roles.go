@@ -9,9 +9,6 @@ import (
 	"example.com/blindspot/internal/nearest"
 )
 
-// publicCaller stands in where there are neither callers nor roles.
-const publicCaller = "public"
-
 // RoleNames returns the names under `roles`.
 func (m *Model) RoleNames() []string {
 	names := make([]string, len(m.Roles))
@@ -143,74 +140,4 @@ func isMember(role, group *catalog.Role, seen map[*catalog.Role]bool) bool {
 	}
 	seen[role] = true
 	return slices.ContainsFunc(role.MemberOf, func(m catalog.Membership) bool { return isMember(m.Group, group, seen) })
-}
-
-func (a *applier) callers() []*catalog.Caller {
-	declared := a.model.Callers
-	if len(declared) == 0 {
-		declared = a.defaultCallers()
-	}
-	var callers []*catalog.Caller
-	for _, d := range declared {
-		role, anonymous := a.callerRole(d)
-		if role == nil {
-			continue
-		}
-		settings := catalog.Settings{}
-		maps.Copy(settings, d.Settings)
-		callers = append(callers, &catalog.Caller{
-			Name: d.Name, Role: role, Anonymous: anonymous,
-			Settings: settings, SettingsKnown: d.Settings != nil,
-			SearchPath: a.SearchPath, At: d.At,
-		})
-	}
-	return callers
-}
-
-func (a *applier) defaultCallers() []Caller {
-	var callers []Caller
-	for _, role := range a.cat.SortedRoles() {
-		if role.Origin != catalog.BuiltIn {
-			callers = append(callers, Caller{Name: role.Name, Role: Name{Text: role.Name}, At: role.At})
-		}
-	}
-	if len(callers) == 0 {
-		a.notef("there are no roles and no `callers`, so the one caller is %q, a login with only PUBLIC's privileges", publicCaller)
-		callers = []Caller{{Name: publicCaller, Roles: []Name{}}}
-	}
-	return callers
-}
-
-func (a *applier) callerRole(d Caller) (role *catalog.Role, anonymous bool) {
-	switch {
-	case d.Role.Text != "":
-		if role = a.role(d.Role); role == nil {
-			return nil, false
-		}
-	case d.Roles == nil:
-		if role = a.findRole(d.Name); role == nil && !a.acceptRoleless(d) {
-			return nil, false
-		}
-	}
-	if role != nil && role != catalog.Public {
-		return role, false
-	}
-	login := &catalog.Role{Name: d.Name, Login: true, Inherit: true, Origin: catalog.FromRoleModel, At: d.At}
-	for _, group := range a.roles(d.Roles) {
-		if group != catalog.Public {
-			login.MemberOf = append(login.MemberOf, catalog.Membership{Group: group, Inherit: true, Set: true})
-		}
-	}
-	return login, true
-}
-
-// acceptRoleless reports whether a caller who names no role, and is none, may go
-// on with PUBLIC's privileges. One that looks like a misspelt role may not.
-func (a *applier) acceptRoleless(d Caller) bool {
-	if match, found := nearest.Match(d.Name, maps.Keys(a.cat.Roles)); found {
-		a.Errorf(d.At.Line, "unknown role %q; did you mean %q? For a caller with no role, write `roles: []`", d.Name, match)
-		return false
-	}
-	a.notef("%s: caller %q names no role, so it has only PUBLIC's privileges; write `roles: []` if that is meant", d.At, d.Name)
-	return true
 }

@@ -181,6 +181,9 @@ type Guard struct {
 	AuditLog  string `json:"audit_log,omitempty"`
 }
 
+// DefaultMaxRows caps a collection that is exposed with no max_rows.
+const DefaultMaxRows = 100
+
 // Exposure is what the guard allows on one collection.
 type Exposure struct {
 	// MaxRows is at least 1.

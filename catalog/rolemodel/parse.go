@@ -1,20 +1,15 @@
 package rolemodel
 
 import (
-	"strconv"
 	"strings"
 
-	"example.com/blindspot/catalog/access"
 	"example.com/blindspot/internal/yamlfile"
 )
 
 // Supabase is the one value of platform.
 const Supabase = "supabase"
 
-const (
-	oldestPostgres = 10
-	defaultMaxRows = 100
-)
+const oldestPostgres = 10
 
 type (
 	node = yamlfile.Node
@@ -166,107 +161,4 @@ func (p *parser) acknowledgement(v *node) {
 		p.Errorf(v.Line, "say which gap is acknowledged, as in `gap: FILE:LINE`")
 	}
 	p.model.Acknowledge = append(p.model.Acknowledge, a)
-}
-
-func (p *parser) limits(v *node) {
-	limits := &p.model.Limits
-	p.Fields(v, keys{
-		"rate": func(v *node) { limits.Rate = &Limit{Rate: p.rate(v), At: p.At(v)} },
-		"callers": func(v *node) {
-			for _, pair := range p.Pairs(v) {
-				limits.Callers = append(limits.Callers, Limit{pair.Key.Value, p.rate(pair.Value), p.At(pair.Key)})
-			}
-		},
-	})
-}
-
-// rate reads a share from 0 to 1, or a percentage with its sign.
-func (p *parser) rate(v *node) float64 {
-	number := v.Value
-	if percent, ok := strings.CutSuffix(number, "%"); ok {
-		number = strings.TrimSpace(percent) + "e-2"
-	}
-	rate, err := strconv.ParseFloat(number, 64)
-	if inRange := 0 <= rate && rate <= 1; err != nil || !inRange {
-		p.Errorf(v.Line, "a rate is from 0 to 1: write 0.2 or 20%% for a fifth")
-	}
-	return rate
-}
-
-func (p *parser) expectation(v *node) {
-	verdicts := make([]string, len(access.Verdicts))
-	for i, verdict := range access.Verdicts {
-		verdicts[i] = verdict.String()
-	}
-	e := Expectation{At: p.At(v)}
-	hasVerdict := false
-	p.Fields(v, keys{
-		"caller":       p.textInto(&e.Caller),
-		"reads":        p.namesInto(&e.Reads),
-		"nothing_from": p.namesInto(&e.NothingFrom),
-		"verdict":      func(v *node) { e.Verdict, hasVerdict = p.Choice(v, verdicts...), true },
-		"on":           p.namesInto(&e.On),
-		"reason":       p.textInto(&e.Reason),
-	})
-	switch {
-	case !yamlfile.IsMapping(v):
-	case e.Caller == "":
-		p.Errorf(v.Line, "an expectation needs a `caller`; \"*\" means all")
-	case hasVerdict != (len(e.On) > 0):
-		p.Errorf(v.Line, "`verdict` and `on` go together; give both")
-	case len(e.Reads)+len(e.NothingFrom)+len(e.On) == 0:
-		p.Errorf(v.Line, "an expectation needs `reads`, `nothing_from`, or `verdict` with `on`")
-	}
-	p.model.Expect = append(p.model.Expect, e)
-}
-
-func (p *parser) disclosure(v *node) {
-	d := &p.model.Disclosure
-	all := p.disclosureKeys(&d.DisclosureRules)
-	all["callers"] = func(v *node) {
-		for _, pair := range p.Pairs(v) {
-			own := CallerDisclosure{Caller: p.name(pair.Key)}
-			p.Fields(pair.Value, p.disclosureKeys(&own.DisclosureRules))
-			d.Callers = append(d.Callers, own)
-		}
-	}
-	p.Fields(v, all)
-}
-
-func (p *parser) disclosureKeys(rules *DisclosureRules) keys {
-	return keys{
-		"default": func(v *node) {
-			rules.Default = Level(p.Choice(v, string(DiscloseName), string(DiscloseFull), string(DiscloseHidden)))
-		},
-		"name":   p.namesInto(&rules.Name),
-		"full":   p.namesInto(&rules.Full),
-		"hidden": p.namesInto(&rules.Hidden),
-	}
-}
-
-func (p *parser) guard(v *node) {
-	g := &p.model.Guard
-	p.Fields(v, keys{
-		"tenant_fields": func(v *node) {
-			// A key left blank must not read as "this store has no tenants".
-			if yamlfile.IsMapping(v) {
-				g.TenantFields = map[string]string{}
-			}
-			for _, pair := range p.Pairs(v) {
-				g.TenantFields[pair.Key.Value] = strings.ToLower(p.Name(pair.Value))
-			}
-		},
-		"expose":    p.eachNamed(p.exposure),
-		"operators": p.namesInto(&g.Operators),
-		"audit_log": p.textInto(&g.AuditLog),
-	})
-}
-
-func (p *parser) exposure(collection, details *node) {
-	exposure := Exposure{MaxRows: defaultMaxRows}
-	p.Fields(details, keys{"max_rows": func(v *node) { exposure.MaxRows = p.Int(v, 1) }})
-	if p.model.Guard.Expose == nil {
-		p.model.Guard.Expose = map[string]Exposure{}
-	}
-	p.model.Guard.Expose[collection.Value] = exposure
 }

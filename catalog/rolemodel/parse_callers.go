@@ -1,11 +1,8 @@
 package rolemodel
 
 import (
-	"bytes"
-	"encoding/json"
 	"strings"
 
-	"example.com/blindspot/catalog"
 	"example.com/blindspot/internal/yamlfile"
 )
 
@@ -52,102 +49,4 @@ func (p *parser) roleNames(v *node) []Name {
 		}
 	}
 	return names
-}
-
-// assignments is Pairs for a mapping whose keys are free and whose values may be
-// null. YAML reads {a=1} and {a:1} as such a key, which would leave a unset.
-func (p *parser) assignments(v *node) []yamlfile.Pair {
-	pairs := p.Pairs(v)
-	for _, pair := range pairs {
-		blank := yamlfile.IsNull(pair.Value) && pair.Value.Value == ""
-		if end := strings.IndexAny(pair.Key.Value, "=: "); blank && end >= 0 {
-			p.Errorf(pair.Key.Line, "write `%s: VALUE`, with a colon and a space after the name", pair.Key.Value[:end])
-		}
-	}
-	return pairs
-}
-
-// settings reads a caller's settings. One whose value is null is not set.
-func (p *parser) settings(v *node) (settings catalog.Settings, integers []string) {
-	settings = catalog.Settings{}
-	for _, pair := range p.assignments(v) {
-		name := strings.ToLower(pair.Key.Value)
-		if _, repeated := settings[name]; repeated {
-			p.Errorf(pair.Key.Line, "setting %q is given twice, since letter case does not count; keep one", name)
-		}
-		if yamlfile.IsMapping(pair.Value) && !strings.Contains(name, ".") {
-			p.Errorf(pair.Key.Line, "write a setting's whole name as one key, as in `%s.name: value`", name)
-		}
-		if !yamlfile.IsNull(pair.Value) {
-			settings[name] = p.settingValue(name, pair.Value)
-		}
-		if pair.Value.Tag == "!!int" && json.Valid([]byte(pair.Value.Value)) {
-			integers = append(integers, name)
-		}
-	}
-	return settings, integers
-}
-
-// settingValue returns the text that the application would pass to set_config.
-func (p *parser) settingValue(name string, v *node) string {
-	switch {
-	case name == catalog.SearchPathSetting && yamlfile.IsList(v):
-		schemas := Texts(p.names(v))
-		for i, schema := range schemas {
-			schemas[i] = `"` + strings.ReplaceAll(schema, `"`, `""`) + `"`
-		}
-		return strings.Join(schemas, ", ")
-	case yamlfile.IsMapping(v) || yamlfile.IsList(v):
-		return p.asJSON(v)
-	case v.Tag == "!!bool":
-		return strings.ToLower(v.Value)
-	}
-	return v.Value
-}
-
-// asJSON writes a value, such as the claims of a JWT, in the order given.
-func (p *parser) asJSON(v *node) string {
-	var parts []string
-	switch {
-	case yamlfile.IsMapping(v):
-		for _, pair := range p.assignments(v) {
-			parts = append(parts, jsonString(pair.Key.Value)+":"+p.asJSON(pair.Value))
-		}
-		return "{" + strings.Join(parts, ",") + "}"
-	case yamlfile.IsList(v):
-		for _, item := range v.Content {
-			parts = append(parts, p.asJSON(item))
-		}
-		return "[" + strings.Join(parts, ",") + "]"
-	case yamlfile.IsNull(v):
-		return "null"
-	case v.Tag == "!!bool":
-		return strings.ToLower(v.Value)
-	case v.Tag != "!!str" && json.Valid([]byte(v.Value)):
-		return v.Value
-	}
-	return jsonString(v.Value)
-}
-
-func jsonString(text string) string {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always encodes, and a buffer always takes it
-	return strings.TrimSuffix(out.String(), "\n")
-}
-
-// searchPath reads a list of schemas, or one value in the syntax of SET search_path.
-func (p *parser) searchPath(v *node) []Name {
-	if yamlfile.IsNull(v) {
-		return nil
-	}
-	if yamlfile.IsList(v) || !strings.ContainsAny(v.Value, `,"`) {
-		return p.names(v)
-	}
-	path := []Name{}
-	for _, schema := range catalog.SplitPath(v.Value) {
-		path = append(path, Name{schema, v.Line})
-	}
-	return path
 }

@@ -1,0 +1,61 @@
+package rolemodel
+
+import (
+	"strconv"
+	"strings"
+
+	"example.com/blindspot/catalog/access"
+	"example.com/blindspot/internal/yamlfile"
+)
+
+func (p *parser) limits(v *node) {
+	limits := &p.model.Limits
+	p.Fields(v, keys{
+		"rate": func(v *node) { limits.Rate = &Limit{Rate: p.rate(v), At: p.At(v)} },
+		"callers": func(v *node) {
+			for _, pair := range p.Pairs(v) {
+				limits.Callers = append(limits.Callers, Limit{pair.Key.Value, p.rate(pair.Value), p.At(pair.Key)})
+			}
+		},
+	})
+}
+
+// rate reads a share from 0 to 1, or a percentage with its sign.
+func (p *parser) rate(v *node) float64 {
+	number := v.Value
+	if percent, ok := strings.CutSuffix(number, "%"); ok {
+		number = strings.TrimSpace(percent) + "e-2"
+	}
+	rate, err := strconv.ParseFloat(number, 64)
+	if inRange := 0 <= rate && rate <= 1; err != nil || !inRange {
+		p.Errorf(v.Line, "a rate is from 0 to 1: write 0.2 or 20%% for a fifth")
+	}
+	return rate
+}
+
+func (p *parser) expectation(v *node) {
+	verdicts := make([]string, len(access.Verdicts))
+	for i, verdict := range access.Verdicts {
+		verdicts[i] = verdict.String()
+	}
+	e := Expectation{At: p.At(v)}
+	hasVerdict := false
+	p.Fields(v, keys{
+		"caller":       p.textInto(&e.Caller),
+		"reads":        p.namesInto(&e.Reads),
+		"nothing_from": p.namesInto(&e.NothingFrom),
+		"verdict":      func(v *node) { e.Verdict, hasVerdict = p.Choice(v, verdicts...), true },
+		"on":           p.namesInto(&e.On),
+		"reason":       p.textInto(&e.Reason),
+	})
+	switch {
+	case !yamlfile.IsMapping(v):
+	case e.Caller == "":
+		p.Errorf(v.Line, "an expectation needs a `caller`; \"*\" means all")
+	case hasVerdict != (len(e.On) > 0):
+		p.Errorf(v.Line, "`verdict` and `on` go together; give both")
+	case len(e.Reads)+len(e.NothingFrom)+len(e.On) == 0:
+		p.Errorf(v.Line, "an expectation needs `reads`, `nothing_from`, or `verdict` with `on`")
+	}
+	p.model.Expect = append(p.model.Expect, e)
+}

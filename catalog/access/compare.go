@@ -18,7 +18,7 @@ func (s *Session) operator(e *catalog.Operator, at env) value {
 		return s.apply("prefix "+e.Name, s.evaluate(e.Right, at.operand()))
 	}
 	start := s.mark()
-	left, right := s.operands(e.Left, e.Right, at)
+	left, right := s.operands(e.Name, e.Left, e.Right, at)
 	result := s.binary(e.Name, left, right)
 	if result.kind == nullKind && result.constancy >= foldable {
 		// A strict operator on a constant NULL is folded, with its other operand.
@@ -142,10 +142,10 @@ func order(operator string, number value, bound string, known constancy) value {
 
 func (s *Session) quantified(e *catalog.Quantified, at env) value {
 	start := s.mark()
-	left, array := s.operands(e.Left, e.Array, at)
+	left, array := s.operands("any", e.Left, e.Array, at)
 	if at.estimated && at.inPolicy {
 		// For a list, the planner may work out both sides though neither is a column.
-		s.mayComeAt(planning, s.trace[start:], func(e event) bool { return e.stage == evaluating })
+		s.mayBeEstimated(start)
 	}
 	if array.kind == constantKind {
 		array = s.coerce(array, sort{left.class, true})

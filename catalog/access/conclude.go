@@ -37,54 +37,21 @@ func (in *input) within(outer *template) *input {
 }
 
 func (s *Session) read(in *input) {
-	s.trace = append(s.trace, event{stage: reading, input: in, asked: logic.True})
+	s.trace = append(s.trace, event{stage: reading, input: in, when: logic.True})
 }
 
 // conclude turns the trace into the result.
 func (s *Session) conclude() Result {
-	if failure, failed := s.failure(s.trace); failed {
+	if failure, failed := s.failure(); failed {
 		return failure
 	}
 	var result Result
 	for i := range s.trace {
 		if e := &s.trace[i]; e.stage == reading {
-			result = worse(result, s.judge(e.input, e.asked, nil))
+			result = worse(result, s.judge(e.input, e.when, nil))
 		}
 	}
 	return result
-}
-
-// failure returns the earliest certain failure among events or, failing that, the doubts.
-func (s *Session) failure(events []event) (result Result, failed bool) {
-	guessed := slices.ContainsFunc(events, func(e event) bool { return e.stage == guessing })
-	certain := func(e *event) bool { return !e.doubtful && (!guessed || !e.waitsForRow()) }
-	first := earliest(events, certain)
-	result.Verdict = Unknown
-	if first != nil {
-		// The query fails either way. The planner seldom misses an error in what it estimates.
-		first = earliest(events, func(e *event) bool { return certain(e) || e.stage == planning && !e.unlikely })
-		result.Verdict = first.reason.Cause.failure()
-	}
-	for i := range events {
-		switch e := &events[i]; {
-		case !e.fails():
-		case first == nil:
-			result.Reasons = with(result.Reasons, s.reasons.perhaps(e.reason))
-		case (certain(e) || e == first) && e.reason.Cause.failure() == result.Verdict:
-			result.Reasons = with(result.Reasons, e.reason)
-		}
-	}
-	return result, len(result.Reasons) > 0
-}
-
-// earliest returns the first failure that PostgreSQL meets among those that count, or nil.
-func earliest(events []event, counts func(*event) bool) (first *event) {
-	for i := range events {
-		if e := &events[i]; e.fails() && counts(e) && (first == nil || e.precedes(first)) {
-			first = e
-		}
-	}
-	return first
 }
 
 // judge holds the rows that are asked of an input against those that it admits.
@@ -116,7 +83,7 @@ func (s *Session) judgeParts(in *input, asked *logic.Formula, shifts []logic.Shi
 	allEmpty := true
 	inner := append(slices.Clip(shifts), in.shift)
 	for _, part := range in.template.inputs {
-		judged := s.judge(part.input.within(in.template), logic.And(asked, renumber(part.asked, inner)), inner)
+		judged := s.judge(part.input.within(in.template), logic.And(asked, renumber(part.when, inner)), inner)
 		result, allEmpty = worse(result, judged), allEmpty && judged.Verdict == Empty
 	}
 	if in.template.whole && result.Verdict != Full {

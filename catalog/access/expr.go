@@ -23,7 +23,12 @@ func (s *Session) optional(clause catalog.Expr, at env) value {
 
 // truth evaluates an expression that stands where a boolean must.
 func (s *Session) truth(e catalog.Expr, at env) value {
+	start := s.mark()
 	v := s.evaluate(e, at)
+	if v.constancy > varying && v.kind >= termKind && !s.hasFailure(start) && guardOf(s.trace[start:]) == byData {
+		// No rows can make a test pass that is the same for all of them.
+		s.guess()
+	}
 	if v.kind == constantKind && v.class != boolean {
 		if v = s.coerce(v, sort{class: boolean}); v.class != boolean {
 			return s.unknownSteady(sort{class: boolean})
@@ -49,6 +54,10 @@ func (s *Session) evaluate(e catalog.Expr, at env) value {
 	case *catalog.ColumnRef:
 		start := s.mark()
 		v := s.column(e)
+		if at.compared {
+			s.mayBeEstimated(start)
+		}
+		s.postpone(start)
 		if at.inSubquery {
 			// A computed column is worked out there only if the join comes to compare it.
 			s.doubtFrom(start, evaluating)
@@ -153,25 +162,31 @@ func (s *Session) test(e *catalog.Is, at env) value {
 }
 
 func (s *Session) distinctFrom(e *catalog.DistinctFrom, at env) value {
-	left, right := s.operands(e.Left, e.Right, at)
+	left, right := s.operands("is distinct from", e.Left, e.Right, at)
 	alike := logic.Or(s.compare("=", left, right).isTrue(), logic.And(left.isNull(), right.isNull()))
 	return twoValued(logic.Not(alike), leastConstancy(left, right))
 }
 
 // operands evaluates both sides of a comparison. To estimate how many rows pass,
 // the planner works out what a column is compared with, and meets its errors.
-func (s *Session) operands(leftExpr, rightExpr catalog.Expr, at env) (left, right value) {
+func (s *Session) operands(operator string, leftExpr, rightExpr catalog.Expr, at env) (left, right value) {
 	start := s.mark()
 	at.compared = at.compared || at.estimated
 	left = s.evaluate(leftExpr, at.operand())
 	middle := s.mark()
 	right = s.evaluate(rightExpr, at.operand())
 	if at.estimated && (left.constancy == varying) != (right.constancy == varying) {
-		estimated := s.trace[middle:]
+		column, estimated := left, s.trace[middle:]
 		if right.constancy == varying {
-			estimated = s.trace[start:middle]
+			column, estimated = right, s.trace[start:middle]
 		}
-		restage(estimated, evaluating, planning)
+		for i := range estimated {
+			if e := &estimated[i]; e.stage == evaluating {
+				if e.stage, e.inScan = planning, at.onOwnRow; operator == "=" && column.kind == termKind {
+					e.equates, e.when = true, logic.And(e.when, logic.Equated(column.term))
+				}
+			}
+		}
 	}
 	return left, right
 }

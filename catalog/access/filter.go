@@ -83,7 +83,7 @@ func (s *Session) findHiddenRecursion(f *filter, clauses []clause, start int) {
 		return
 	}
 	reason := s.recursion(f.table)
-	if slices.Contains(s.trace[start:], event{stage: expanding, reason: reason}) {
+	if slices.Contains(s.trace[start:], event{stage: expanding, reason: reason, when: logic.True}) {
 		s.record(rewriting, reason)
 	}
 	s.record(expanding, reason)

@@ -74,7 +74,8 @@ func (s *Session) verdictIfUnset(key filterKey) Verdict {
 		scope:  bare.scopeLike(key.scope),
 		reader: bare.rightsOf(key.reader.role),
 	})
-	if failure, failed := bare.failure(f.events); failed {
+	bare.trace = append(bare.trace, f.events...)
+	if failure, failed := bare.failure(); failed {
 		return failure.Verdict
 	}
 	switch f.admitted {

@@ -27,14 +27,7 @@ func (s *Session) fromItem(item catalog.FromItem, where catalog.Expr, at env) ro
 		return s.join(join, where, at)
 	}
 	source := item.(*catalog.Source)
-	start := s.mark()
 	found := s.source(source, at)
-	if found.pruned && (source.Relation == nil || source.Relation.Kind == catalog.View) {
-		s.doubtDropped(start, &found)
-	}
-	if source.Relation == nil && (s.hasFailure(start) || found.hasDeferredEvents()) && s.isLateral(source) {
-		s.doubtLateral(start, &found)
-	}
 	if found.row == 0 {
 		found.row = s.newRow()
 	}
@@ -80,14 +73,7 @@ var openSystemRelations = map[string]bool{
 
 func innerJoin(left, right rows, on value) rows {
 	exists := logic.And(logic.And(left.exists, right.exists), on.isTrue())
-	return rows{
-		exists:      exists,
-		fed:         logic.And(exists, logic.Or(left.fed, right.fed)),
-		pruned:      left.pruned || right.pruned || on.prunes(),
-		joined:      true,
-		arms:        slices.Concat(left.arms, right.arms),
-		partitioned: left.partitioned || right.partitioned,
-	}
+	return rows{exists: exists, fed: logic.And(exists, logic.Or(left.fed, right.fed)), joined: true}
 }
 
 // side is one side of a join, with its stretch of the trace and of the bindings.
@@ -117,35 +103,55 @@ func (s *Session) join(join *catalog.Join, where catalog.Expr, at env) rows {
 	if left.optional && !right.optional {
 		left, right = right, left
 	}
-	s.doubtUnreached(right.start, matched)
 	if !at.asked && !s.possible(logic.Seen(matched.exists)) {
 		// Not every condition further up is known to fail for a row of NULLs.
 		s.guess()
 	}
-	// A condition further up may yet make it an inner join, which need not read either side.
-	s.onlyForSomeRows(min(left.start, right.start), matched.exists)
+	start := min(left.start, right.start)
 	if left.optional {
-		padding := logic.And(s.padWithNulls(right, right.exists), s.padWithNulls(left, left.exists))
+		s.requireRows(start, matched)
+		padding := logic.And(s.padWithNulls(right, right.exists, start, matched.exists), s.padWithNulls(left, left.exists, start, matched.exists))
 		return rows{exists: logic.And(logic.Or(left.exists, right.exists), padding), fed: logic.Or(left.fed, right.fed), joined: true}
 	}
-	padding := s.padWithNulls(right, matched.exists)
+	needRows(s.trace[right.start:right.end], matched)
+	needRows(s.trace[max(left.end, right.end):], matched)
+	padding := s.padWithNulls(right, matched.exists, start, matched.exists)
 	narrow(s.trace[right.start:right.end], matched.exists)
-	return rows{exists: logic.And(left.exists, padding), fed: logic.Or(left.fed, logic.And(matched.exists, right.fed)), pruned: left.pruned, joined: true, arms: left.arms}
+	// The planner removes a side that is unique and whose columns nothing uses.
+	unused := append(s.leaveToUsers(right.start, right.end), s.leaveToUsers(max(left.end, right.end), s.mark())...)
+	for i := right.firstBinding; i < right.endBinding; i++ {
+		s.bindings[i].events = append(slices.Clip(s.bindings[i].events), unused...)
+	}
+	return rows{exists: logic.And(left.exists, padding), fed: logic.Or(left.fed, logic.And(matched.exists, right.fed)), joined: true}
 }
 
 // padWithNulls gives the side's sources new rows: what is said of them after an
 // outer join may be said of its made-up row, and not of any that was read. If
 // the caller sees no row that is kept, it returns the fact that all are made up.
-func (s *Session) padWithNulls(padded side, kept *logic.Formula) *logic.Formula {
+//
+// A condition further up may yet make it an inner join. So the failures since start
+// need a new row that is made up, or else is the old one, and matched.
+func (s *Session) padWithNulls(padded side, kept *logic.Formula, start int, matched *logic.Formula) *logic.Formula {
 	narrow(s.trace[padded.start:padded.end], padded.exists)
-	allNull, starved := logic.True, !s.possible(logic.Seen(kept))
+	starved, failing := !s.possible(logic.Seen(kept)), s.hasFailure(start)
+	allNull := logic.True
 	for i := padded.firstBinding; i < padded.endBinding; i++ {
-		bound := &s.bindings[i]
+		bound, old := &s.bindings[i], s.bindings[i]
 		bound.row = s.newRow()
 		bound.outputs = obscure(bound.outputs, bound.row, false)
-		if starved {
-			allNull = logic.And(allNull, bound.allNull())
+		if !starved && !failing {
+			continue
 		}
+		oldColumns := old.columns()
+		for j, column := range bound.columns() {
+			allNull, matched = logic.And(allNull, column.isNull()), logic.And(matched, same(column.term, oldColumns[j]))
+		}
+	}
+	if failing {
+		require(s.trace[start:], logic.Or(allNull, matched))
+	}
+	if !starved {
+		return logic.True
 	}
 	return logic.Gate(logic.True, allNull)
 }

@@ -64,10 +64,7 @@ func (s *Session) invoke(fn *catalog.Function, arguments []value, at env) (found
 	null, onNull := strictNull(sort{}, arguments...)
 	onNull = onNull && fn.Strict
 	if !at.user.holds(fn.ACL, catalog.Execute) {
-		s.trace = append(s.trace, event{
-			stage: preparing, reason: s.noExecute(fn, s.named(at.user, at)),
-			doubtful: onNull && null.constancy >= foldable,
-		})
+		s.recordAs(preparing, s.noExecute(fn, s.named(at.user, at)), onNull && null.constancy >= foldable)
 		return anyRows(), false
 	}
 	switch {
@@ -92,13 +89,9 @@ func (s *Session) invoke(fn *catalog.Function, arguments []value, at env) (found
 	}
 	start := s.mark()
 	found = s.use(t)
-	if at.given != nil && s.hasFailure(start) {
-		s.doubtBehindTests(start, s.mark(), at.given, logic.Filter(noneNull(arguments...)))
-	}
 	if present := noneNull(arguments...); fn.Strict && present != logic.True {
 		// The body is not run for NULL.
-		s.doubtWaiting(s.trace[start:], rows{exists: logic.And(cmp.Or(at.given, logic.True), present)})
-		s.onlyForSomeRows(start, present)
+		requireLate(s.trace[start:], present)
 		found.listed = found.listed && !fn.ReturnsSet
 	}
 	return found, true
@@ -155,12 +148,16 @@ func (s *Session) body(fn *catalog.Function, at env) rows {
 			}
 		}
 	}
+	inlined = inlined || inlines(fn) && fn.ReturnsSet && !fn.Strict && fn.Volatility != catalog.Volatile
+	if !inlined && s.hasFailure(start) {
+		s.stopAtFirstFailure(start)
+	}
 	s.revise(start, s.mark(), func(e *event) bool {
 		switch {
 		case !e.fails():
 		case e.stage == parsing && inlines(fn):
 			e.stage = planning
-		case inlined || inlines(fn) && fn.ReturnsSet && !fn.Strict && fn.Volatility != catalog.Volatile:
+		case inlined:
 			e.stage = max(e.stage, planning)
 		case fn.Volatility == catalog.Volatile:
 			e.stage = running
@@ -189,7 +186,7 @@ func (s *Session) bodyQuery(fn *catalog.Function, at env) *catalog.Query {
 		return nil
 	case err != nil:
 		// PL/pgSQL looks a name up only when it reaches the statement.
-		s.trace = append(s.trace, event{stage: parsing, reason: s.because(NotOnPath, err.Error()), doubtful: fn.Language != "sql"})
+		s.recordAs(parsing, s.because(NotOnPath, err.Error()), fn.Language != "sql")
 		return nil
 	}
 	for _, schema := range statement.Schemas {

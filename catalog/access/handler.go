@@ -16,7 +16,7 @@ func (s *Session) attempt(call *catalog.Call, at env) value {
 	if first := slices.IndexFunc(events, func(e event) bool { return e.fails() }); first >= 0 {
 		failure := events[first]
 		caught := call.Name == catalog.CatchAllName || failure.reason.Cause == SettingUnset
-		certain := !failure.doubtful && !failure.forSomeRows && !slices.ContainsFunc(events, func(e event) bool { return e.stage == reading })
+		certain := !failure.doubtful && failure.when == logic.True && !slices.ContainsFunc(events, func(e event) bool { return e.stage == reading })
 		s.trace = s.trace[:start]
 		if !caught || !certain {
 			s.noteOpaque(s.calls[len(s.calls)-1], at)

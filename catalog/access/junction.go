@@ -1,6 +1,8 @@
 package access
 
 import (
+	"slices"
+
 	"example.com/blindspot/catalog"
 	"example.com/blindspot/catalog/access/internal/logic"
 )
@@ -20,12 +22,9 @@ type junction struct {
 	decided   bool
 	decidedBy constancy
 	// nulled is set once an operand is a NULL that the planner may see.
-	nulled bool
-	// blocked is set once an operand never passes, though it may not settle the result.
-	blocked bool
-	// tests counts the operands that some rows pass and others may not.
-	tests int
-	guard guard
+	nulled   bool
+	operands int
+	guard    guard
 }
 
 func (s *Session) newJunction(or bool) junction {
@@ -56,11 +55,17 @@ func (j *junction) add(v value) {
 	if j.or {
 		decides, passes = passes, decides
 	}
+	if earlier, own := s.trace[j.start:j.next], s.trace[j.next:]; !j.or {
+		// The planner may put the operands of AND in any order.
+		requireLate(earlier, passes)
+		requireLate(own, j.passes)
+	} else if anyFails(own) {
+		requireLate(own, logic.Not(j.decides))
+	}
 	if j.decided {
 		j.bypass(j.next, s.mark(), j.decidedBy)
 	} else if j.or {
 		s.guarded(j.next, j.guard)
-		s.onlyForSomeRows(j.next, logic.Not(j.decides))
 	}
 	switch {
 	case decides == logic.True && (!j.decided || v.constancy > j.decidedBy):
@@ -70,10 +75,7 @@ func (j *junction) add(v value) {
 		j.guard = max(j.guard, guardOf(s.trace[j.next:]))
 	}
 	j.decides, j.passes = logic.Or(j.decides, decides), logic.And(j.passes, passes)
-	j.blocked = j.blocked || passes == logic.False && decides != logic.True
-	if !passes.Constant() {
-		j.tests++
-	}
+	j.operands++
 	j.nulled = j.nulled || v.kind == nullKind && v.constancy >= foldable
 	j.known, j.next = min(j.known, v.constancy), s.mark()
 }
@@ -87,7 +89,7 @@ func (j *junction) bypass(start, end int, known constancy) {
 	// The planner reorders the operands of AND, and turns its subqueries into
 	// joins before it folds constants.
 	j.s.revise(start, end, func(e *event) bool {
-		if e.fails() && !e.beforePlanning() && (e.waitsForRow() || known >= foldable && (!j.separate || e.stage != starting)) {
+		if e.fails() && !e.beforePlanning() && known >= foldable && (!j.separate || e.stage != starting) {
 			e.doubtful = true
 		}
 		// Inlining a function can recur before anything is folded.
@@ -114,14 +116,10 @@ func (j *junction) result() value {
 		known = j.decidedBy
 	}
 	if j.or {
+		for i := j.start; i < j.s.mark() && j.operands > 1; i++ {
+			j.s.trace[i].equates = false
+		}
 		return conditionValue(j.decides, j.passes, known)
-	}
-	for i := j.start; i < j.s.mark() && j.tests > 1; i++ {
-		j.s.trace[i].behindTest = j.s.trace[i].waitsForRow()
-	}
-	if j.blocked {
-		// As a condition, NULL stops an AND as false does.
-		j.s.doubtFrom(j.start, evaluating)
 	}
 	for i := j.start; i < j.s.mark() && j.nulled; i++ {
 		// The planner may fold a NULL as it does false, but has planned the subqueries of separate operands by then.
@@ -155,6 +153,13 @@ func (s *Session) guarded(start int, by guard) {
 	case byData:
 		s.doubtFrom(start, evaluating)
 	case bySetting:
-		s.revise(start, s.mark(), func(e *event) bool { return !e.waitsForRow() })
+		s.revise(start, s.mark(), func(e *event) bool {
+			if !e.waitsForRow() {
+				return true
+			}
+			// A sound setting leads to no RAISE or failed cast, but may well lead to the rest.
+			e.doubtful = true
+			return !slices.Contains([]Cause{Raises, Refuses, SettingUnset}, e.reason.Cause)
+		})
 	}
 }

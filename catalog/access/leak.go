@@ -82,7 +82,7 @@ func (s *Session) hiddenUnder(view *catalog.Relation) *catalog.Relation {
 			if e.stage != reading {
 				continue
 			}
-			for _, reason := range s.judge(e.input, e.asked, nil).Reasons {
+			for _, reason := range s.judge(e.input, e.when, nil).Reasons {
 				if reason.Cause == leaked {
 					return Result{Filtered, reason.alone[:]}
 				}

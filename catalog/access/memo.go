@@ -88,10 +88,24 @@ func (b *basis) merge(other basis) {
 
 // possible asks the solver, and notes if the constants in a filter could sway its answer.
 func (s *Session) possible(formulas ...*logic.Formula) bool {
+	s.noteEntanglement(formulas...)
+	return s.solver.Possible(formulas...)
+}
+
+func (s *Session) surely(f *logic.Formula) bool {
+	s.noteEntanglement(f)
+	return s.solver.Surely(f)
+}
+
+func (s *Session) pinned(f *logic.Formula) bool {
+	s.noteEntanglement(f)
+	return s.solver.Pinned(f)
+}
+
+func (s *Session) noteEntanglement(formulas ...*logic.Formula) {
 	if !s.basis.personal && !s.basis.entangled {
 		s.basis.entangled = s.solver.Entangled(formulas...)
 	}
-	return s.solver.Possible(formulas...)
 }
 
 // Statement is Session.Statement, for a question that many callers ask.

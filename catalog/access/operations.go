@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"example.com/blindspot/catalog/access/internal/datum"
-	"example.com/blindspot/catalog/access/internal/logic"
 )
 
 // operation is an operator or a function of PostgreSQL's that depends on its arguments alone.
@@ -115,8 +114,8 @@ func (s *Session) apply(name string, arguments ...value) value {
 		return result
 	}
 	result := s.derive(name, of, arguments...)
-	if op.compute != nil && result.term.Row != 0 && result.term.Name != hidden {
-		result.term.Of = s.derivation(result.term.Name, op, arguments)
+	if of := result.term.Of; of != nil && of.Compute == nil && op.compute != nil {
+		of.Compute = op.onColumn(arguments)
 	}
 	if op.result == boolean {
 		return strictOn(result, arguments...)
@@ -124,21 +123,17 @@ func (s *Session) apply(name string, arguments ...value) value {
 	return result
 }
 
-// derivation lets the solver work out an operation on one text column, for the
-// values to which something else pins that column.
-func (s *Session) derivation(name string, op operation, arguments []value) *logic.Derivation {
-	column := arguments[0]
-	if column.kind != termKind || column.sort != (sort{class: text}) || column.term.Of != nil || !allKnown(arguments[1:]) {
+// onColumn lets the solver work out an operation on one text column, for the
+// values to which something else pins that column. It is nil for any other.
+func (op operation) onColumn(arguments []value) func(string) (string, bool) {
+	if column := arguments[0]; column.kind != termKind || column.sort != (sort{class: text}) || !allKnown(arguments[1:]) {
 		return nil
 	}
-	if s.derivations[name] == nil {
-		rest := slices.Clone(arguments[1:])
-		s.derivations[name] = &logic.Derivation{Column: column.term.Name, Compute: func(pinned string) (string, bool) {
-			result, err := op.compute(append([]value{constant(text, pinned, steady)}, rest...))
-			return result.text, err == nil && result.kind == constantKind && result.exact()
-		}}
+	rest := slices.Clone(arguments[1:])
+	return func(pinned string) (string, bool) {
+		result, err := op.compute(append([]value{constant(text, pinned, steady)}, rest...))
+		return result.text, err == nil && result.kind == constantKind && result.exact()
 	}
-	return s.derivations[name]
 }
 
 func (s *Session) compute(name string, op operation, arguments []value) (value, error) {

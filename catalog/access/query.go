@@ -11,7 +11,7 @@ func (s *Session) query(q *catalog.Query, at env) rows {
 		s.doubt(rewriting, s.notUnderstood("its definition could not be read: "+unbound.Why))
 		return anyRows()
 	}
-	at.estimated, at.compared, at.noRows = false, false, false
+	at.estimated, at.compared, at.noRows, at.onOwnRow = false, false, false, false
 	start, depth := s.mark(), len(s.bindings)
 	for _, cte := range q.With {
 		s.define(cte, at)
@@ -29,7 +29,7 @@ func (s *Session) query(q *catalog.Query, at env) rows {
 	}
 	if q.Set != nil || q.Aggregated || q.Picks || q.Distinct || len(q.With) > 0 {
 		s.setApart(start)
-		found.joined = false
+		found.joined = q.Set != nil && found.joined
 	}
 	s.postpone(start)
 	s.bindings = s.bindings[:depth]
@@ -54,7 +54,7 @@ func (s *Session) define(cte *catalog.CTE, at env) {
 }
 
 func (s *Session) selectQuery(q *catalog.Query, at env) rows {
-	start := s.mark()
+	start, firstRow := s.mark(), s.nextRow
 	from := s.fromClause(q, at)
 	at.locked = false
 	if from.listed && !q.Aggregated {
@@ -62,33 +62,23 @@ func (s *Session) selectQuery(q *catalog.Query, at env) rows {
 			return s.selectListed(q, from, start, at)
 		}
 	}
-	beforeWhere := s.mark()
 	where := s.optional(q.Where, at.condition())
-	s.doubtFiltered(start, beforeWhere, where, from)
-	if s.mark() > beforeWhere && !s.possible(logic.Seen(from.exists)) {
-		s.doubtEstimates(beforeWhere, from.pruned)
-	}
-	found := rows{exists: logic.And(from.exists, where.isTrue()), pruned: from.pruned || where.prunes(), partitioned: from.partitioned}
+	found := rows{exists: logic.And(from.exists, where.isTrue())}
 	found.fed = logic.And(found.exists, from.fed)
 	found.joined = from.joined || s.hasFailure(start) && hasSubquery(q.Where)
-	found.arms = from.arms
-	found.pruned = found.pruned || s.hasFailure(start) && s.contradictsPolicy(where, from)
-	s.doubtUnreached(start, found)
-	if s.hasFailure(start) && s.pinsPolicy(where, from) {
-		restage(s.trace[start:beforeWhere], planning, running)
-	}
+	s.requireRows(start, found)
+	s.doubtCorrelated(start, firstRow)
 
 	grouped := len(q.GroupBy) > 0 && !q.GroupingSets
 	at.noRows = q.Aggregated && at.inPolicy && !s.possible(logic.Seen(found.exists))
-	at.given = found.exists
 	afterWhere := s.mark()
 	having := s.optional(q.Having, at).isTrue()
 	if grouped {
 		found.exists, found.fed = logic.And(found.exists, having), logic.And(found.fed, having)
 	}
 	found.outputs = s.outputs(q, at)
-	s.doubtUnreached(afterWhere, rows{exists: found.exists})
-	s.doubtUncomputed(found)
+	s.requireRows(afterWhere, rows{exists: found.exists, outputs: found.outputs})
+	requireData(found)
 	narrow(s.trace[start:], found.exists)
 	for i := range found.outputs {
 		narrow(found.outputs[i].events, found.exists)
@@ -96,7 +86,7 @@ func (s *Session) selectQuery(q *catalog.Query, at env) rows {
 
 	switch {
 	case q.GroupingSets:
-		found.exists, found.pruned = logic.True, false
+		found.exists = logic.True
 	case q.Aggregated && !grouped:
 		if !at.inPolicy && !s.possible(logic.Seen(found.exists)) {
 			// The caller's aggregates are NULL, while the outputs stand for those that were asked for.
@@ -105,7 +95,7 @@ func (s *Session) selectQuery(q *catalog.Query, at env) rows {
 		if q.Having == nil {
 			s.leaveToAggregates(start, q, found.outputs)
 		}
-		found.exists, found.pruned = having, false
+		found.exists = having
 		found.listed, found.list = true, []listedRow{{having, valuesOf(found.outputs)}}
 	}
 	return found
@@ -141,8 +131,8 @@ func (s *Session) selectListed(q *catalog.Query, from rows, start int, at env) r
 		found.outputs = outputs
 	}
 	found.joined = s.hasFailure(start) && hasSubquery(q.Where)
-	s.doubtUnreached(start, found)
-	s.doubtUncomputed(found)
+	s.requireRows(start, found)
+	requireData(found)
 	narrow(s.trace[start:], found.exists)
 	// Other rows of an input could turn the condition the other way, so it must not be used negated.
 	found.listed = found.listed && (found.exists.Constant() || at.inPolicy || !s.readsRelation(start))
@@ -160,7 +150,6 @@ func (s *Session) outputs(q *catalog.Query, at env) []output {
 		if s.mark() == start || q.Distinct || alwaysComputed(column.Expr) {
 			continue
 		}
-		s.postpone(start)
 		outputs[i].events = s.take(start)
 		s.trace = append(s.trace, outputs[i].events...)
 		s.skip(start, s.mark(), fixed)

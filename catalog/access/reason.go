@@ -62,6 +62,9 @@ func (c Cause) failure() Verdict {
 	return Denied
 }
 
+// unexplained reports whether the cause is a want of knowledge, and no fault that is known.
+func (c Cause) unexplained() bool { return c == InGap || c == SettingWithheld || c == NotUnderstood }
+
 // Reason is one ground for a verdict. The objects that it concerns are those at
 // the end of its chain; the fields that do not apply are zero.
 type Reason struct {

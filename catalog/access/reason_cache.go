@@ -25,10 +25,11 @@ type reasonKey struct {
 	asOwner  bool
 }
 
-// link is a reason behind a step, or in doubt if the step is zero.
+// link is a reason behind a step, or one in doubt.
 type link struct {
 	reason *Reason
 	step   Step
+	doubt  caveat
 }
 
 type memo[K comparable] struct {
@@ -71,7 +72,7 @@ func (c *reasonCache) get(key reasonKey, word func(*Reason)) *Reason {
 // through returns the reason with step at the start of its chain. A reason that
 // has no object or place of its own takes those of the nearest step.
 func (c *reasonCache) through(reason *Reason, step Step) *Reason {
-	return c.longer.get(link{reason, step}, func() Reason {
+	return c.longer.get(link{reason: reason, step: step}, func() Reason {
 		longer, first := *reason, step
 		first.Next, longer.Via = reason.Via, &first
 		if longer.At == (catalog.Location{}) {
@@ -84,14 +85,27 @@ func (c *reasonCache) through(reason *Reason, step Step) *Reason {
 	})
 }
 
+// caveat says why a fault gives no verdict.
+type caveat uint8
+
+const (
+	ifReached caveat = iota + 1
+	eitherWay
+)
+
+var caveats = [...]string{
+	ifReached: "; whether PostgreSQL gets that far depends on the plan or the data",
+	eitherWay: "; the query fails, but the plan decides whether for this reason or another",
+}
+
 // perhaps returns the reason as a ground for Unknown.
-func (c *reasonCache) perhaps(reason *Reason) *Reason {
-	if reason.Cause == InGap || reason.Cause == SettingWithheld || reason.Cause == NotUnderstood {
+func (c *reasonCache) perhaps(reason *Reason, doubt caveat) *Reason {
+	if reason.Cause.unexplained() {
 		return reason
 	}
-	return c.longer.get(link{reason: reason}, func() Reason {
+	return c.longer.get(link{reason: reason, doubt: doubt}, func() Reason {
 		doubted := *reason
-		doubted.Message += "; whether PostgreSQL gets that far depends on the plan or the data"
+		doubted.Message += caveats[doubt]
 		return doubted
 	})
 }

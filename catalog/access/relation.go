@@ -46,15 +46,19 @@ func (s *Session) table(table *catalog.Relation, at env) rows {
 			return found
 		}
 		applied = s.filterOf(table, at.commands(), at)
-		s.trace = append(s.trace, applied.events...)
+		start := s.mark()
+		s.replay(applied.events, logic.Shift{From: applied.row, By: s.nextRow - applied.row})
+		if table.Kind == catalog.PartitionedTable {
+			inParts(s.trace[start:])
+		}
 	}
 	var admitted *logic.Formula
 	found.row, admitted = s.applyFilter(applied)
-	found.exists, found.pruned = logic.Gate(logic.True, admitted), applied.pruned
+	found.exists = logic.Gate(logic.True, admitted)
 	if applied.late {
 		found.exists = logic.Gate(logic.True, logic.Late(admitted))
 	}
-	found.fed, found.partitioned = found.exists, table.Kind == catalog.PartitionedTable
+	found.fed = found.exists
 
 	switch {
 	case at.inPolicy:

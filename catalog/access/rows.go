@@ -25,14 +25,9 @@ type rows struct {
 	// listed says that the rows are exactly those of list whose condition holds.
 	listed bool
 	list   []listedRow
-	// pruned says that the planner may see that there are no rows, and plan no scan.
-	pruned bool
-	// partitioned says that some of the rows come from a partitioned table.
-	partitioned bool
-	// joined says that the planner makes the rows by joining several inputs.
+	// joined says that the planner puts the rows together from parts, by a join or
+	// a UNION, and may drop a part that gives none.
 	joined bool
-	// arms say, of each arm of a UNION under it, which rows come from there.
-	arms []*logic.Formula
 }
 
 // withData is when a row comes out that is not merely an aggregate's row of NULLs.
@@ -58,26 +53,26 @@ type output struct {
 // binding gives the current row of a source or of a set-returning call, or the
 // template of a common table expression.
 type binding struct {
-	source   *catalog.Source
-	call     *catalog.Call
-	row      int
-	outputs  []output
+	source  *catalog.Source
+	call    *catalog.Call
+	row     int
+	outputs []output
+	// events count once a column is used.
+	events   []event
 	cte      *catalog.CTE
 	template *template
 }
 
-// allNull says that every column that the query reads of the row is NULL.
-func (b *binding) allNull() *logic.Formula {
-	all := logic.True
-	for _, column := range b.outputs {
-		all = logic.And(all, column.isNull())
+// columns returns the values that the query may read of the row.
+func (b *binding) columns() []value {
+	if len(b.outputs) > 0 || b.source == nil {
+		return valuesOf(b.outputs)
 	}
-	if len(b.outputs) == 0 && b.source != nil {
-		for _, column := range b.source.Reads {
-			all = logic.And(all, logic.Null(logic.Term{Row: b.row, Name: column.Name}))
-		}
+	values := make([]value, len(b.source.Reads))
+	for i, column := range b.source.Reads {
+		values[i] = termValue(logic.Term{Row: b.row, Name: column.Name}, sort{})
 	}
-	return all
+	return values
 }
 
 func (s *Session) newRow() int {
@@ -167,12 +162,11 @@ func (r rows) shifted(shift logic.Shift) rows {
 		return r
 	}
 	r.exists, r.fed = shift.Formula(r.exists), shift.Formula(r.fed)
-	r.outputs, r.list, r.arms = slices.Clone(r.outputs), slices.Clone(r.list), slices.Clone(r.arms)
-	for i, arm := range r.arms {
-		r.arms[i] = shift.Formula(arm)
-	}
+	r.outputs, r.list = slices.Clone(r.outputs), slices.Clone(r.list)
 	for i := range r.outputs {
-		r.outputs[i].value = r.outputs[i].shifted(shift)
+		column := &r.outputs[i]
+		column.value, column.events = column.shifted(shift), slices.Clone(column.events)
+		shiftFailures(column.events, shift)
 	}
 	for i, row := range r.list {
 		r.list[i] = listedRow{shift.Formula(row.condition), shiftAll(row.values, shift)}
@@ -211,6 +205,7 @@ func (s *Session) column(ref *catalog.ColumnRef) value {
 	if bound == nil {
 		return s.unknown(sort{})
 	}
+	s.trace = append(s.trace, bound.events...)
 	index := ref.Index
 	if ref.Column != nil {
 		if index = -1; len(bound.outputs) > 0 {
@@ -233,6 +228,7 @@ func (s *Session) wholeRow(ref *catalog.RowRef) value {
 		return s.column(&catalog.ColumnRef{Source: ref.Source})
 	}
 	if bound := s.bindingOf(ref.Source); bound != nil && ref.Name == "" {
+		s.trace = append(s.trace, bound.events...)
 		s.consume(rows{outputs: bound.outputs})
 	}
 	return s.unknown(sort{})

@@ -14,8 +14,7 @@ type ruling struct {
 	// admitted is about row; count rows from there on are the ruling's own.
 	admitted   *logic.Formula
 	row, count int
-	pruned     bool
-	// late is set if it admits no row for want of a setting, which the planner does not act on.
+	// late is set if it admits no row for a reason that the planner does not act on.
 	late bool
 	// lacking is a command for which no permissive policy applies.
 	lacking  catalog.Privilege
@@ -65,7 +64,7 @@ func (s *Session) rulingOf(clauses []clause, key filterKey) *ruling {
 	start, outerDepth, outerBasis := s.mark(), s.filterDepth, s.basis
 	s.filterDepth, s.basis = r.openSince, basis{personal: true}
 
-	at := env{scope: key.scope, reader: key.reader, inPolicy: true, estimated: true}
+	at := env{scope: key.scope, reader: key.reader, inPolicy: true, onOwnRow: true, estimated: true}
 	combined := s.newJunction(false)
 	for _, command := range commandOrder {
 		if key.commands&command != 0 {
@@ -73,22 +72,20 @@ func (s *Session) rulingOf(clauses []clause, key filterKey) *ruling {
 		}
 	}
 	result := combined.result()
-	r.admitted, r.pruned = s.simplify(result.isTrue()), result.prunes()
-	r.late = result.isTrue() == logic.False && !r.pruned && r.lacking == 0 &&
+	r.admitted = s.simplify(result.isTrue())
+	r.late = result.isTrue() == logic.False && !result.prunes() && r.lacking == 0 &&
 		!slices.ContainsFunc(r.outcomes, func(o outcome) bool { return o.admitted == logic.False && !hasCause(o.notes, SettingUnset) })
 	r.count, r.openSince, s.nextRow = s.nextRow-r.row, 0, r.row
 	s.filterDepth, s.basis = outerDepth, outerBasis
-	r.form, r.content = digestFormula(r.admitted, r.row)
 
-	if r.admitted == logic.False && !r.late {
-		s.doubtEstimates(start, r.pruned)
-	}
-	if r.admitted == logic.False && result.isTrue() != logic.False {
-		// The policies contradict themselves, which may stop every row before an error.
-		s.doubtFrom(start, evaluating)
+	if r.late {
+		requireLate(s.trace[start:], logic.False)
+	} else if r.admitted == logic.False {
+		require(s.trace[start:], logic.False)
 	}
 	s.postpone(start)
 	r.failures = s.take(start)
+	r.form, r.content = r.digests()
 	if s.isProvisional(r.failures) {
 		delete(s.rulings, string(name))
 	}

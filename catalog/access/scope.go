@@ -7,7 +7,6 @@ import (
 
 	"example.com/blindspot/catalog"
 	"example.com/blindspot/catalog/access/internal/datum"
-	"example.com/blindspot/catalog/access/internal/logic"
 )
 
 // scope is what a function's SECURITY DEFINER and SET clauses can change. A
@@ -43,6 +42,8 @@ type env struct {
 	// inPolicy is set where only the rows that the reader sees matter, and not
 	// those that were asked for.
 	inPolicy bool
+	// onOwnRow is set in a policy's condition, outside its subqueries.
+	onOwnRow bool
 	// estimated is set where the planner evaluates what a column is compared with.
 	estimated bool
 	// compared is set throughout such a comparison, down to its subqueries.
@@ -55,8 +56,6 @@ type env struct {
 	locked bool
 	// noRows is set where aggregates are known to have no input.
 	noRows bool
-	// given, in a select list, holds of every row for which that is worked out.
-	given *logic.Formula
 }
 
 // commands returns those whose policies a read must pass.

@@ -28,21 +28,30 @@ func (s *Session) setOperation(q *catalog.Query, at env) rows {
 		}
 	}
 	// A condition on the result may rule out a whole arm.
-	s.onlyForSomeRows(start, logic.False)
+	s.setApart(start)
+	inParts(s.trace[start:])
+	leftRows, rightRows := logic.And(left.exists, leftTie), logic.And(right.exists, rightTie)
+	require(s.trace[start:middle], leftRows)
+	require(s.trace[middle:], rightRows)
+	for i := range found.outputs {
+		ofLeft := len(s.outputOf(left, i).events)
+		require(found.outputs[i].events[:ofLeft], leftRows)
+		require(found.outputs[i].events[ofLeft:], rightRows)
+	}
 	narrow(s.trace[start:middle], leftTie)
 	narrow(s.trace[middle:], rightTie)
 
-	found.exists, found.fed = logic.And(left.exists, leftTie), logic.And(left.fed, leftTie)
+	found.exists, found.fed = leftRows, logic.And(left.fed, leftTie)
 	switch q.Set.Kind {
 	case catalog.Union:
-		found.arms = append(left.armsAs(leftTie), right.armsAs(rightTie)...)
-		found.exists = logic.Or(found.exists, logic.And(right.exists, rightTie))
+		found.joined = true
+		found.exists = logic.Or(found.exists, rightRows)
 		found.fed = logic.Or(found.fed, logic.And(right.fed, rightTie))
 		if left.listed && right.listed && len(left.list)+len(right.list) <= maxListed {
 			found.listed, found.list = true, slices.Concat(left.list, right.list)
 		}
 	case catalog.Intersect:
-		found.exists = logic.And(found.exists, logic.And(right.exists, rightTie))
+		found.exists = logic.And(found.exists, rightRows)
 		found.fed = logic.And(found.exists, logic.Or(left.fed, right.fed))
 	case catalog.Except:
 	}
@@ -53,27 +62,10 @@ func (s *Session) setOperation(q *catalog.Query, at env) rows {
 	}
 	if q.Set.Kind != catalog.Union {
 		// One arm may not be run when the other turns out to have no rows.
-		both := rows{exists: logic.And(left.exists, right.exists), outputs: found.outputs}
-		s.doubtUnreached(start, both)
-		if !both.exists.Constant() {
-			s.doubtWaiting(s.trace[start:], rows{exists: logic.False})
-			for _, column := range found.outputs {
-				s.doubtWaiting(column.events, rows{exists: logic.False})
-			}
-		}
+		s.requireRows(start, rows{exists: logic.And(leftRows, rightRows), outputs: found.outputs})
 	}
 	s.evaluateAll(q.Others, at)
 	return found
-}
-
-// armsAs returns the rows' arms, or the rows as one arm, tied to the result of a UNION.
-func (r rows) armsAs(tie *logic.Formula) []*logic.Formula {
-	whole := logic.And(r.exists, tie)
-	arms := []*logic.Formula{whole}
-	for _, arm := range r.arms[:min(len(r.arms), maxListed)] {
-		arms = append(arms, logic.And(whole, arm))
-	}
-	return arms
 }
 
 // doubtUnused doubts the failures of outputs that the planner drops, if nothing
@@ -118,6 +110,6 @@ func (s *Session) recursiveQuery(q *catalog.Query, at env) rows {
 	s.consume(seed)
 	start := s.mark()
 	s.consume(s.query(q.Set.Right, at))
-	s.doubtUnreached(start, rows{exists: seed.exists})
+	require(s.trace[start:], seed.exists)
 	return rows{exists: seed.exists, fed: seed.exists}
 }

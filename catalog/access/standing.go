@@ -93,9 +93,9 @@ func (s *Session) findStanding(r read) standing {
 		d = d.then(digestOf(reason))
 	}
 	for _, e := range f.events {
+		e.when = nil // The ruling's digests cover it.
 		d = d.then(digestOf(e))
 	}
-	d = d.then(digestOf([2]bool{f.pruned, f.late}))
 	return standing{d.then(f.form), d.then(f.content)}
 }
 
@@ -124,6 +124,21 @@ func (b *bits) addRestriction(unmet *catalog.Restriction) {
 }
 
 func (b *bits) digest() digest { return b.earlier.then(digest(b.word)) }
+
+// digests returns the ruling's form and content. Where a failure hangs on the
+// rows, the constants may decide whether it is reached, so both hold them.
+func (r *ruling) digests() (form, content digest) {
+	form, content = digestFormula(r.admitted, r.row)
+	for _, e := range r.failures {
+		if e.fails() {
+			_, reached := digestFormula(e.when, r.row)
+			content = content.then(reached)
+			form = content
+		}
+	}
+	late := digestOf(r.late)
+	return form.then(late), content.then(late)
+}
 
 // digestFormula digests a filter's formula about row, without its constants and with them.
 func digestFormula(f *logic.Formula, row int) (form, content digest) {

@@ -12,9 +12,15 @@ func (s *Session) subquery(e *catalog.Subquery, at env) value {
 	at.locked, at.inSubquery = false, true
 	found := s.query(e.Query, at)
 	// What is compared with the rows is not worked out if there are none.
-	s.doubtWaiting(s.trace[start:afterLeft], rows{exists: found.exists})
+	requireLate(s.trace[start:afterLeft], found.exists)
 	if e.Kind != catalog.ExistsSubquery {
+		compared := s.mark()
 		s.consume(found)
+		if e.Kind == catalog.AnySubquery && at.estimated && !at.onOwnRow {
+			// As a join, it is estimated like any comparison.
+			s.mayBeEstimated(compared)
+		}
+		s.postpone(compared)
 	}
 	var result value
 	switch e.Kind {

@@ -82,11 +82,11 @@ func (s *Session) settleOutput(t *template, events []event) []event {
 	events = slices.Clone(events)
 	for i := range events {
 		if e := &events[i]; e.stage == reading && e.input != openInput {
-			result := s.resultThrough(s.judge(e.input, e.asked, nil), t.step)
+			result := s.resultThrough(s.judge(e.input, e.when, nil), t.step)
 			if t.whole {
 				result.Verdict = min(result.Verdict, Filtered)
 			}
-			e.input, e.asked = &input{settled: result}, logic.True
+			e.input, e.when = &input{settled: result}, logic.True
 		}
 	}
 	if t.step != nil {
@@ -98,7 +98,7 @@ func (s *Session) settleOutput(t *template, events []event) []event {
 func (s *Session) collapse(t *template) {
 	result := s.judge(&input{template: t, admitted: t.fed}, t.exists, nil)
 	t.size, t.whole, t.step = 1, false, nil
-	t.inputs = []event{{stage: reading, input: &input{settled: result}, asked: logic.True}}
+	t.inputs = []event{{stage: reading, input: &input{settled: result}, when: logic.True}}
 
 	summary := func(f *logic.Formula, name string) *logic.Formula {
 		if f.Constant() {
@@ -112,7 +112,19 @@ func (s *Session) collapse(t *template) {
 	}
 	t.exists, t.fed, t.count = summary(t.exists, "exists"), summary(t.fed, "fed"), 1
 	t.outputs = obscure(t.outputs, t.first, true)
-	t.list, t.listed, t.arms = nil, false, nil
+	t.list, t.listed = nil, false
+	summarise := func(events []event) {
+		for i := range events {
+			if e := &events[i]; e.fails() && !e.when.Constant() {
+				planned, reached := s.possible(e.planned()), s.surely(logic.Seen(e.when))
+				e.when = logic.And(logic.Bool(planned), logic.Late(logic.Bool(reached)))
+			}
+		}
+	}
+	summarise(t.events)
+	for _, column := range t.outputs {
+		summarise(column.events)
+	}
 }
 
 // use returns the template's rows for one read of it.
@@ -120,7 +132,7 @@ func (s *Session) use(t *template) rows {
 	shift := logic.Shift{From: t.first, By: s.nextRow - t.first}
 	s.nextRow += t.count
 	s.basis.merge(t.basis)
-	s.trace = append(s.trace, t.events...)
+	s.replay(t.events, shift)
 	found := t.shifted(shift)
 	switch {
 	case slices.ContainsFunc(t.inputs, func(e event) bool { return e.input != openInput }):

@@ -38,46 +38,53 @@ type event struct {
 	stage stage
 	// doubtful marks a failure that may or may not happen.
 	doubtful bool
-	// unlikely marks a doubtful one that the planner mostly passes by.
-	unlikely bool
-	// forSomeRows marks an error that only the rows which fail an earlier test come to.
-	forSomeRows bool
-	// behindTest marks an error that only the rows which pass the rest of an AND may come to.
-	behindTest bool
+	// equates marks an error in the estimate of "column = value", where that must hold of every row.
+	equates bool
+	// inScan marks an error in the estimate of a plain table's own policy, which little can prevent.
+	inScan bool
 	// apart marks a missing grant in a subquery that is planned on its own.
 	apart bool
+	// droppable marks such a grant under a join, which the planner drops if it sees no rows.
+	droppable bool
 	// clause says, within a ruling, which of its clauses brought the event.
 	clause int32
 	reason *Reason
-	// input and asked belong to reading: what is read, and which of its rows matter.
+	// input is what a reading event reads.
 	input *input
-	asked *logic.Formula
+	// when says which rows of that input matter, or on which rows a failure is reached.
+	when *logic.Formula
 }
 
 func (e *event) fails() bool       { return e.stage <= running }
 func (e *event) waitsForRow() bool { return e.stage == evaluating || e.stage == running }
 
+// contingent failures hang on the rows, or on what the planner can tell of them.
+func (e *event) contingent() bool {
+	return planning <= e.stage && e.stage <= running && (e.stage != starting || e.apart)
+}
+
 // beforePlanning events happen whatever the planner makes of the query.
 func (e *event) beforePlanning() bool { return e.stage < planning || e.stage == expanding }
 
-// precedes reports whether PostgreSQL meets the failure before the other. It
-// checks the grants on views before it plans.
-func (e *event) precedes(other *event) bool {
-	onView := func(e *event) bool {
-		return e.stage == starting && e.reason.Relation != nil && e.reason.Relation.Kind == catalog.View
+// moments returns how soon and how late PostgreSQL may meet the failure, as twice a
+// stage. It checks the grants on a query's views just before it plans that query.
+func (e *event) moments() (soonest, latest stage) {
+	switch {
+	case e.waitsForRow():
+		return 2 * running, 2 * running
+	case e.stage != starting || e.reason.Relation == nil || e.reason.Relation.Kind != catalog.View:
+		return 2 * e.stage, 2 * e.stage
+	case e.apart:
+		return 2*planning - 1, 2*planning + 1
 	}
-	if onView(e) && other.stage == planning || onView(other) && e.stage == planning {
-		return onView(e)
-	}
-	return e.stage < other.stage
+	return 2*planning - 1, 2*planning - 1
 }
 
-func (s *Session) record(at stage, reason *Reason) {
-	s.trace = append(s.trace, event{stage: at, reason: reason})
-}
+func (s *Session) record(at stage, reason *Reason) { s.recordAs(at, reason, false) }
+func (s *Session) doubt(at stage, reason *Reason)  { s.recordAs(at, reason, true) }
 
-func (s *Session) doubt(at stage, reason *Reason) {
-	s.trace = append(s.trace, event{stage: at, doubtful: true, reason: reason})
+func (s *Session) recordAs(at stage, reason *Reason, doubtful bool) {
+	s.trace = append(s.trace, event{stage: at, doubtful: doubtful, reason: reason, when: logic.True})
 }
 
 func (s *Session) guess() { s.trace = append(s.trace, event{stage: guessing}) }
@@ -142,7 +149,7 @@ func (s *Session) setApart(start int) {
 func narrow(events []event, asked *logic.Formula) {
 	for i := range events {
 		if e := &events[i]; e.stage == reading && e.input != openInput {
-			e.asked = logic.And(e.asked, asked)
+			e.when = logic.And(e.when, asked)
 		}
 	}
 }
@@ -159,14 +166,41 @@ func (s *Session) take(start int) []event {
 		if e.doubtful {
 			count = &counts[1][e.stage]
 		}
-		if e.stage != reading && e.stage != expanding && *count == maxReasons || slices.Contains(taken, e) {
-			continue
+		if i := slices.IndexFunc(taken, e.repeats); i >= 0 {
+			if e.fails() {
+				taken[i].when = logic.Or(taken[i].when, e.when)
+			}
+		} else if e.stage == reading || e.stage == expanding || *count < maxReasons {
+			*count++
+			taken = append(taken, e)
 		}
-		*count++
-		taken = append(taken, e)
 	}
 	s.trace = s.trace[:start]
 	return taken
+}
+
+// repeats reports whether the events are one, but for the rows on which a failure is reached.
+func (e event) repeats(other event) bool {
+	if e.fails() {
+		e.when = other.when
+	}
+	return e == other
+}
+
+// replay adds events that were worked out once, for one use of them.
+func (s *Session) replay(events []event, shift logic.Shift) {
+	start := s.mark()
+	s.trace = append(s.trace, events...)
+	shiftFailures(s.trace[start:], shift)
+}
+
+// shiftFailures renumbers the conditions of the failures among events.
+func shiftFailures(events []event, shift logic.Shift) {
+	for i := range events {
+		if e := &events[i]; e.fails() {
+			e.when = shift.Formula(e.when)
+		}
+	}
 }
 
 // extend puts step at the start of the chains of events.
@@ -178,8 +212,10 @@ func (s *Session) extend(events []event, step Step) {
 	}
 }
 
-func (s *Session) hasFailure(start int) bool {
-	return slices.ContainsFunc(s.trace[start:], func(e event) bool { return e.fails() })
+func (s *Session) hasFailure(start int) bool { return anyFails(s.trace[start:]) }
+
+func anyFails(events []event) bool {
+	return slices.ContainsFunc(events, func(e event) bool { return e.fails() })
 }
 
 func (s *Session) readsRelation(start int) bool {

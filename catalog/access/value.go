@@ -320,9 +320,18 @@ func (s *Session) derive(name string, of sort, arguments ...value) value {
 	spelt, row, ok := spell(name, arguments...)
 	switch {
 	case ok && (row != 0 || known > varying):
-		return termValue(logic.Term{Row: row, Name: spelt}, of)
+		return termValue(logic.Term{Row: row, Name: spelt, Of: s.derivation(spelt, arguments)}, of)
 	case known > varying:
 		return s.unknownSteady(of)
 	}
 	return s.unknown(of)
+}
+
+// derivation ties a derived term to the first of its arguments that depends on a row, if any does.
+func (s *Session) derivation(name string, arguments []value) *logic.Derivation {
+	i := slices.IndexFunc(arguments, func(v value) bool { return v.kind == termKind && v.term.Row != 0 })
+	if i >= 0 && s.derivations[name] == nil {
+		s.derivations[name] = &logic.Derivation{Column: arguments[i].term.Name}
+	}
+	return s.derivations[name]
 }

@@ -54,7 +54,7 @@ func (s *Session) checkOwnSettings(view *catalog.Relation, start int, found *row
 			s.read(&input{settled: Result{Empty, e.reason.alone[:]}})
 			found.fed = logic.Gate(logic.True, logic.False)
 			if !s.possible(found.exists) {
-				found.exists, found.pruned = found.fed, true
+				found.exists = found.fed
 			}
 		case e.reason.Cause == SettingUnknown && isCustom(e.reason.Setting):
 			if ifUnset := s.viewIfUnset(view, at); ifUnset != Full {

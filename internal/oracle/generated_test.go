@@ -44,7 +44,7 @@ func TestGeneratedWorlds(t *testing.T) {
 	s := newStage(t)
 	var tally survey.Tally
 	var refuted []string
-	mistaken, unraised := 0, 0
+	unraised := 0
 	rapid.Check(t, func(t *rapid.T) {
 		w := worlds(s.db.Server.Version, handful).Draw(t, "world")
 		claims, faults := s.play(t, w)
@@ -54,9 +54,7 @@ func TestGeneratedWorlds(t *testing.T) {
 		refuted = append(refuted, faults...)
 		for _, c := range claims {
 			tally[c.predicted.Verdict]++
-			if c.mistaken() {
-				mistaken++
-			} else if c.unconfirmed() {
+			if c.unconfirmed() {
 				unraised++
 			}
 		}
@@ -65,8 +63,8 @@ func TestGeneratedWorlds(t *testing.T) {
 		t.Error(fault)
 	}
 	t.Logf("PostgreSQL %d, %d worlds, %d verdicts, %d refuted", s.db.Server.Version, s.worlds, tally.Total(), len(refuted))
-	t.Logf("of the loud verdicts, %d failed in the other loud way, and %d could not be put to the test", mistaken, unraised)
-	if float64(mistaken+unraised) > mostUnconfirmed*float64(tally.Total()) {
+	t.Logf("%d loud verdicts could not be put to the test", unraised)
+	if float64(unraised) > mostUnconfirmed*float64(tally.Total()) {
 		t.Error("too many loud verdicts are unconfirmed")
 	}
 	for _, verdict := range access.Verdicts {

@@ -145,6 +145,7 @@ var shapes = []shape{
 	{"SELECT $C FROM $A a, $B b WHERE a.tenant = b.tenant AND $P", []string{"SELECT FROM $A a JOIN $B b USING (tenant) WHERE $P"}},
 	{"SELECT a.id, b.id FROM $A a LEFT JOIN $B b ON a.org = b.org AND $Q WHERE $P", []string{rowsOfBoth}},
 	{"SELECT a.id, b.id FROM $A a LEFT JOIN $B b ON a.org = b.org AND $P WHERE $Q", []string{rowsOfBoth}},
+	{"SELECT a.id FROM $A a LEFT JOIN (SELECT DISTINCT org FROM $B b WHERE $Q) b USING (org) WHERE $P", []string{rowsOfBoth}},
 	{"SELECT a.id, b.id FROM $A a FULL JOIN $B b USING (id) WHERE $P", []string{"SELECT FROM $A a JOIN $B b USING (id) WHERE $P"}},
 	{"SELECT a.id FROM $A a WHERE $P UNION SELECT b.id FROM $B b WHERE $Q", []string{rowsOfA, rowsOfB}},
 	{"SELECT a.id FROM $A a WHERE $P EXCEPT SELECT b.id FROM $B b WHERE $Q", []string{rowsOfA, rowsOfB}},

@@ -60,7 +60,11 @@ func (a answer) String() string {
 func (c *claim) refutation() string {
 	verdict := c.predicted.Verdict
 	switch {
-	case verdict == access.Unknown, c.vacuous, verdict.Loud() && (c.raised(access.Denied) || c.raised(access.Error)):
+	case verdict == access.Unknown, verdict.Loud() && c.raised(verdict):
+		return ""
+	case verdict.Loud() && c.otherFailure() != nil:
+		return "the server " + c.otherFailure().String()
+	case c.vacuous, verdict.Loud() && c.raised(access.Error):
 		return ""
 	case verdict.Loud() && c.asker.secretive && c.predicted.Reasons[0].Via != nil:
 		// With other values of the unknown settings, rows would get as far as the fault.
@@ -89,10 +93,14 @@ func (c *claim) raised(verdict access.Verdict) bool {
 	})
 }
 
-// mistaken reports whether the query fails, but only in the other loud way: it
-// has two faults, and the plan picks which shows.
-func (c *claim) mistaken() bool {
-	return c.unconfirmed() && slices.ContainsFunc(c.trials, func(t trial) bool { return t.state != success && !c.excused(t.state) })
+// otherFailure returns a trial that failed, of a loud verdict that none bore out.
+func (c *claim) otherFailure() *trial {
+	for i, t := range c.trials {
+		if t.state != success && t.state != timedOut && !c.excused(t.state) {
+			return &c.trials[i]
+		}
+	}
+	return nil
 }
 
 // unconfirmed reports whether a loud verdict's own kind of error has not shown.

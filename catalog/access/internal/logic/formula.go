@@ -18,7 +18,7 @@ type Term struct {
 // Derivation works a term out from a column. Terms of one name share one.
 type Derivation struct {
 	Column string
-	// Compute takes and returns canonical values; ok is false for NULL, or if it cannot tell.
+	// Compute may be nil. It takes and returns canonical values; ok is false for NULL, or if it cannot tell.
 	Compute func(column string) (result string, ok bool)
 }
 
@@ -62,8 +62,10 @@ const (
 	opGate
 	opSeen
 	opPlanned
+	opEstimated
 	opLate
 	opFilter
+	opEquated
 	opNull
 	opIn
 	opBelow
@@ -153,23 +155,32 @@ func Gate(asked, seen *Formula) *Formula {
 }
 
 // Seen is f as the caller finds it, with row-level security applied.
-func Seen(f *Formula) *Formula {
+func Seen(f *Formula) *Formula { return viewed(opSeen, f) }
+
+// Planned is f as the planner may find it: as Seen, with what is Late left open.
+func Planned(f *Formula) *Formula { return viewed(opPlanned, f) }
+
+// Estimated is f as the planner finds it before it sizes a plain table: as Planned, but
+// it sees no more than equalities, and does not look at other tables that admit nothing.
+func Estimated(f *Formula) *Formula { return viewed(opEstimated, f) }
+
+func viewed(as op, f *Formula) *Formula {
 	if f.Constant() {
 		return f
 	}
-	return &Formula{op: opSeen, left: f}
+	return &Formula{op: as, left: f}
 }
 
 // Late is a condition that is settled only when the query runs.
-func Late(f *Formula) *Formula { return &Formula{op: opLate, left: f} }
-
-// Planned is f as the planner may find it: as Seen, with what is Late left open.
-func Planned(f *Formula) *Formula {
-	if f.Constant() {
+func Late(f *Formula) *Formula {
+	if f == True {
 		return f
 	}
-	return &Formula{op: opPlanned, left: f}
+	return &Formula{op: opLate, left: f}
 }
+
+// Equated always holds. It names the term that Solver.Pinned is asked about.
+func Equated(t Term) *Formula { return withDetail(opEquated, nil, detail{term: t}) }
 
 // Null says that t is NULL.
 func Null(t Term) *Formula { return withDetail(opNull, nil, detail{term: t}) }

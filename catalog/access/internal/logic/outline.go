@@ -62,15 +62,6 @@ func (s *Solver) Entangled(formulas ...*Formula) bool {
 	return s.steps > budget || slices.ContainsFunc(s.inside, func(t Term) bool { return t.Row == 0 || slices.Contains(s.outside, t) })
 }
 
-// Narrows reports whether the condition is about a column that a filter in f is about.
-func (s *Solver) Narrows(condition, f *Formula) bool {
-	s.shifts, s.steps, s.inside, s.outside = s.shifts[:0], 0, s.inside[:0], s.outside[:0]
-	s.collectTerms(f, 0, &s.outside)
-	s.outside = s.outside[:0]
-	s.collectTerms(condition, 0, &s.outside)
-	return s.steps > budget || slices.ContainsFunc(s.inside, func(t Term) bool { return t.Row != 0 && slices.Contains(s.outside, t) })
-}
-
 func (s *Solver) collectTerms(f *Formula, shift int, terms *[]Term) {
 	if s.steps++; f == nil || s.steps > budget {
 		return

@@ -1,5 +1,7 @@
 package logic
 
+import "slices"
+
 // budget bounds the steps of one search, after which it gives up and says "maybe".
 const budget = 4000
 
@@ -12,14 +14,20 @@ type Solver struct {
 	shifts   []shiftLink
 	steps    int
 	theory   theory
+	// wary is set while a doubt counts against the formulas, rather than for them.
+	wary bool
+	// equated are the terms that Equated names.
+	equated []Term
 	// inside and outside are the terms that Entangled finds within filters and without.
 	inside, outside []Term
 }
 
 // goal is a formula to be made true, or false if negated.
 type goal struct {
-	formula                *Formula
-	negated, seen, planned bool
+	formula *Formula
+	negated bool
+	// view is the strongest of opSeen, opPlanned and opEstimated that the formula stands under, or 0.
+	view op
 	// shift is one more than the index of the innermost shift, or 0.
 	shift int
 }
@@ -38,7 +46,7 @@ type literal struct {
 
 // Possible reports whether all the formulas may hold at once. False is a proof.
 func (s *Solver) Possible(formulas ...*Formula) bool {
-	s.choices, s.literals, s.shifts, s.steps = s.choices[:0], s.literals[:0], s.shifts[:0], 0
+	s.reset(false)
 	for _, f := range formulas {
 		if !s.assume(goal{formula: f}) {
 			return false
@@ -47,12 +55,47 @@ func (s *Solver) Possible(formulas ...*Formula) bool {
 	return s.search(0)
 }
 
+// Surely reports whether it found values that satisfy f. Unlike Possible, it says
+// no if it gives up, or cannot tell what a function makes of a column's value.
+func (s *Solver) Surely(f *Formula) bool {
+	s.reset(true)
+	return s.assume(goal{formula: f}) && s.search(0) && s.steps <= budget
+}
+
+// Pinned reports whether the planner finds in f a constant that an Equated term must equal.
+func (s *Solver) Pinned(f *Formula) bool {
+	return s.equates(f, func(g group) bool { return len(g.only) == 1 })
+}
+
+// Correlated reports whether f equates an Equated term with a column of a row before firstRow.
+func (s *Solver) Correlated(f *Formula, firstRow int) bool {
+	return s.equates(f, func(g group) bool { return 0 < g.term.Row && g.term.Row < firstRow })
+}
+
+// equates reports whether what f demands outright puts an Equated term in one group with a match.
+func (s *Solver) equates(f *Formula, matches func(group) bool) bool {
+	s.reset(false)
+	s.assume(goal{formula: f, view: opEstimated})
+	s.theory.gather(s.literals)
+	for id, g := range s.theory.groups {
+		if matches(g) && slices.ContainsFunc(s.equated, func(t Term) bool { return s.theory.isIn(t, s.theory.root(id)) }) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *Solver) reset(wary bool) {
+	s.choices, s.literals, s.shifts, s.equated = s.choices[:0], s.literals[:0], s.shifts[:0], s.equated[:0]
+	s.steps, s.wary = 0, wary
+}
+
 // search tries both arms of each choice from the next one on.
 func (s *Solver) search(next int) bool {
 	if s.steps += len(s.literals) / 4; s.steps > budget {
 		return true
 	}
-	if !s.theory.consistent(s.literals) {
+	if !s.theory.consistent(s.literals) || s.wary && s.theory.guesses(s.literals) {
 		return false
 	}
 	if next == len(s.choices) {
@@ -91,23 +134,27 @@ func (s *Solver) assume(g goal) bool {
 		g.formula = f.right
 	case opNot:
 		g.negated = !g.negated
+	case opEquated:
+		s.equated = append(s.equated, s.renumber(f.term, g.shift))
+		return true
 	case opFilter:
-	case opSeen:
-		g.seen = true
-	case opPlanned:
-		g.seen, g.planned = true, true
+	case opSeen, opPlanned, opEstimated:
+		g.view = max(g.view, f.op)
 	case opLate:
-		if g.planned {
+		if g.view >= opPlanned {
 			return true
 		}
 	case opGate:
-		if g.seen {
+		if g.view >= opSeen && (g.view != opEstimated || f.right != False) {
 			g.formula = f.right
 		}
 	case opShift:
 		s.shifts = append(s.shifts, shiftLink{f.shift, g.shift})
 		g.shift = len(s.shifts)
 	default:
+		if g.view == opEstimated && (g.negated || f.op != opIn && f.op != opEqual && f.op != opSame) {
+			return true
+		}
 		s.literals = append(s.literals, literal{f, g.negated, s.renumber(f.term, g.shift), s.renumber(f.other, g.shift)})
 		return true
 	}

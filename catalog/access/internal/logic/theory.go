@@ -39,6 +39,19 @@ func (t *theory) consistent(literals []literal) bool {
 	return true
 }
 
+// guesses reports whether consistent literals say something of a derived term
+// whose column they settle, so that it has a value which was not worked out.
+func (t *theory) guesses(literals []literal) bool {
+	settled := func(term Term) bool {
+		if term.Of == nil {
+			return false
+		}
+		column := t.groups[t.groupOf(term.base())]
+		return column.null || column.only != nil && term.Of.Compute == nil
+	}
+	return slices.ContainsFunc(literals, func(l literal) bool { return settled(l.term) || settled(l.other) })
+}
+
 // gather merges the terms that are equal, and notes what is known of each group.
 func (t *theory) gather(literals []literal) {
 	t.groups, t.sides = t.groups[:0], t.sides[:0]
@@ -115,7 +128,7 @@ func (t *theory) isIn(term Term, id int) bool {
 
 func (t *theory) allows(id int, value string, literals []literal) bool {
 	for i, l := range literals {
-		if l.term.Of != nil && l.atom.op == opIn && t.isIn(l.term.base(), id) {
+		if l.term.Of != nil && l.term.Of.Compute != nil && l.atom.op == opIn && t.isIn(l.term.base(), id) {
 			if result, ok := l.term.Of.Compute(value); ok && slices.Contains(l.atom.values, result) == l.negated {
 				return false
 			}

@@ -116,6 +116,9 @@ type Source struct {
 	Locked bool
 }
 
+// IsScalar reports whether the source is a function with one column, whose whole row is that column's value.
+func (s *Source) IsScalar() bool { return len(s.Functions) == 1 && len(s.Columns) == 1 }
+
 // Join joins two items. USING and NATURAL are spelt out in On, and a merged
 // column is the expression that PostgreSQL makes of it.
 type Join struct {

@@ -10,10 +10,11 @@ import (
 
 var (
 	// literalType is that of a string literal or NULL, which take their type from the context.
-	literalType = catalog.Type{Name: "unknown"}
-	boolType    = catalog.Type{Name: "bool"}
-	textType    = catalog.Type{Name: "text"}
-	recordType  = catalog.Type{Name: "record"}
+	literalType  = catalog.Type{Name: "unknown"}
+	boolType     = catalog.Type{Name: "bool"}
+	textType     = catalog.Type{Name: "text"}
+	intervalType = catalog.Type{Name: "interval"}
+	recordType   = catalog.Type{Name: "record"}
 )
 
 // settled returns the type that a value has when no context gives it one.
@@ -59,6 +60,9 @@ func (in *inference) infer(e catalog.Expr) catalog.Type {
 	case *catalog.ColumnRef:
 		return in.column(e)
 	case *catalog.RowRef:
+		if e.Name == "" && e.Source.IsScalar() {
+			return in.column(&catalog.ColumnRef{Source: e.Source})
+		}
 		if e.Name == "" {
 			return catalog.Type{Row: e.Source.Relation}
 		}
@@ -212,8 +216,18 @@ func (in *inference) operator(op *catalog.Operator) catalog.Type {
 		if right.Name == "interval" && strings.HasPrefix(left.Name, "time") {
 			return left
 		}
+		if op.Name == "-" && strings.HasPrefix(both.Name, "timestamp") && isMoment(left) && isMoment(right) {
+			return intervalType
+		}
 	}
 	return catalog.Type{}
+}
+
+func isMoment(t catalog.Type) bool { return t.Name == "date" || strings.HasPrefix(t.Name, "time") }
+
+// picksAnArgument reports whether a call is one of the constructs whose arguments all have the type of the result.
+func picksAnArgument(call *catalog.Call) bool {
+	return len(call.Functions) == 0 && call.Schema == "" && slices.Contains([]string{"coalesce", "greatest", "least", "nullif"}, call.Name)
 }
 
 // candidates returns the overloads that a bound call may still mean.
@@ -233,10 +247,11 @@ func (in *inference) candidates(call *catalog.Call) []match {
 }
 
 func (in *inference) call(call *catalog.Call) catalog.Type {
+	if picksAnArgument(call) {
+		return in.common(call.Args...)
+	}
 	if len(call.Functions) == 0 && call.Schema == "" {
 		switch call.Name {
-		case "coalesce", "greatest", "least", "nullif":
-			return in.common(call.Args...)
 		case "current_date":
 			return catalog.Type{Name: "date"}
 		case "current_timestamp":

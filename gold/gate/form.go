@@ -8,13 +8,14 @@ import (
 	"strings"
 
 	"example.com/blindspot/catalog"
-	"example.com/blindspot/catalog/snapshot"
+	"example.com/blindspot/catalog/bind"
 )
 
 // speller gives bound SQL a form: a text that is only for comparing. A file, a
 // server and a snapshot spell one definition differently, and give it one form.
 type speller struct {
 	*texts
+	types bind.Types
 	// forms keeps shared operands from costing exponential time.
 	forms map[catalog.Expr]string
 	// labels name the sources that were declared, and open counts those in scope by name.
@@ -23,7 +24,7 @@ type speller struct {
 }
 
 func (t *texts) speller() *speller {
-	return &speller{t, map[catalog.Expr]string{}, map[*catalog.Source]string{}, map[string]int{}}
+	return &speller{texts: t, forms: map[catalog.Expr]string{}, labels: map[*catalog.Source]string{}, open: map[string]int{}}
 }
 
 // node is the form of something with parts. A long one becomes its hash.
@@ -65,31 +66,40 @@ func (s *speller) spell(e catalog.Expr) string {
 	} else if j.parts != nil {
 		return unordered(fmt.Sprint("or ", j.isOr), s.all(j.parts...))
 	}
-	var head string
-	operands := s.all(catalog.Operands(e)...)
 	switch e := e.(type) {
 	case *catalog.Const:
-		return constantForm(e)
+		return constantForm(e, catalog.Type{})
+	case *catalog.Array:
+		return s.operand(e, s.types.Of(e))
+	case *catalog.Cast:
+		return s.cast(e)
 	case *catalog.ColumnRef:
 		return s.column(e)
 	case *catalog.RowRef:
-		if e.Name == "" && listsJSONElements(e.Source) {
-			return s.label(e.Source) + ".value" // as a server spells it
+		if e.Name == "" && e.Source.IsScalar() {
+			return s.column(&catalog.ColumnRef{Source: e.Source})
 		}
 		return node("row", s.label(e.Source), e.Name)
+	}
+	return s.operation(e)
+}
+
+// operation spells an expression that is known by its kind and its operands.
+func (s *speller) operation(e catalog.Expr) string {
+	var head string
+	operands := s.operands(e)
+	switch e := e.(type) {
 	case *catalog.Operator:
 		if e.Name == "=" || e.Name == "<>" {
 			return unordered(e.Name, operands)
 		}
-		head = e.Name
+		head = fmt.Sprint(e.Name, s.dividesIntegers(e))
 	case *catalog.Param:
 		head = strconv.Itoa(e.Number)
 	case *catalog.Is:
 		head = fmt.Sprint(e.Test)
 	case *catalog.Quantified:
 		head = fmt.Sprint(e.Operator, e.All)
-	case *catalog.Cast:
-		head = fmt.Sprint(typeForm(e.Type), e.Modifiers)
 	case *catalog.Call:
 		head = e.Schema + "." + e.Name
 		for _, fn := range e.Functions {
@@ -104,66 +114,57 @@ func (s *speller) spell(e catalog.Expr) string {
 	return node(fmt.Sprintf("%T %s", e, head), operands...)
 }
 
-// listsJSONElements reports whether a source is one of the functions whose row is its one column, value.
-func listsJSONElements(source *catalog.Source) bool {
-	if len(source.Functions) != 1 {
-		return false
+// operand is expr in a place that gives a bare string a type.
+func (s *speller) operand(e catalog.Expr, wanted catalog.Type) string {
+	switch e := unwrapped(e).(type) {
+	case *catalog.Const:
+		return constantForm(e, wanted)
+	case *catalog.Array:
+		forms := make([]string, len(e.Elements))
+		wanted = wanted.Underlying()
+		wanted.Array = false
+		for i, element := range e.Elements {
+			forms[i] = s.operand(element, wanted)
+		}
+		return node("array", forms...)
 	}
-	call, ok := source.Functions[0].(*catalog.Call)
-	return ok && len(call.Functions) == 0 && strings.Contains(call.Name, "_array_elements")
+	return s.expr(e)
 }
 
-// constantForm does not tell numbers from strings, since a server quotes some.
-func constantForm(c *catalog.Const) string {
-	switch {
-	case c.Kind == catalog.NullConst:
-		return "null"
-	case snapshot.HoldsSecret(c.Text):
-		return strconv.Quote(snapshot.Redacted)
+func (s *speller) operands(e catalog.Expr) []string {
+	var forms []string
+	for i, operand := range catalog.Operands(e) {
+		forms = append(forms, s.operand(operand, s.types.Wanted(e, i)))
 	}
-	return strconv.Quote(c.Text)
+	return forms
+}
+
+func (s *speller) cast(cast *catalog.Cast) string {
+	arg := s.operand(cast.Arg, cast.Type)
+	if stringOf(cast.Arg) != nil && len(cast.Modifiers) == 0 {
+		return arg
+	}
+	return node(fmt.Sprint("cast ", typeForm(cast.Type), cast.Modifiers), arg)
+}
+
+// dividesIntegers tells apart what casts that are otherwise needless do not leave alike.
+func (s *speller) dividesIntegers(op *catalog.Operator) bool {
+	return op.Name == "/" && slices.Contains([]string{"int2", "int4", "int8"}, s.types.Of(op).Name)
 }
 
 // typeForm has no name for a type of the catalog, which may be renamed.
 func typeForm(t catalog.Type) string { return fmt.Sprint(t.Underlying().Name, t.Array) }
 
-// widerTypes are those to which a server casts of its own accord, and then says so.
-var widerTypes = []string{"text", "varchar", "bpchar", "name", "int8", "numeric", "float8", "oid", "timestamptz"}
-
-// unwrapped takes off the casts that a file leaves implied, and the SELECT that
-// is written round a call to have it evaluated once.
-func unwrapped(e catalog.Expr) catalog.Expr {
-	switch wrapper := e.(type) {
-	case *catalog.Cast:
-		if len(wrapper.Modifiers) == 0 && isImplied(wrapper) {
-			return unwrapped(wrapper.Arg)
-		}
-	case *catalog.Subquery:
-		if q := wrapper.Query; wrapper.Kind == catalog.ScalarSubquery && q.Set == nil && len(q.From) == 0 &&
-			len(q.Outputs) == 1 && q.Where == nil && !q.Aggregated && !q.Picks {
-			return unwrapped(q.Outputs[0].Expr)
-		}
-	}
-	return e
-}
-
-func isImplied(cast *catalog.Cast) bool {
-	switch arg := unwrapped(cast.Arg).(type) {
-	case *catalog.Const, *catalog.Array:
-		return true
-	case *catalog.ColumnRef:
-		if arg.Column != nil && arg.Column.Type.Underlying() == cast.Type.Underlying() {
-			return true
-		}
-	}
-	return slices.Contains(widerTypes, cast.Type.Name)
-}
-
+// column knows a subquery's column by its place, since the form of a query has no names for its outputs.
 func (s *speller) column(ref *catalog.ColumnRef) string {
-	if ref.Column != nil {
-		return s.label(ref.Source) + "." + s.columnName(ref.Source.Relation, ref.Column)
+	name := strconv.Itoa(ref.Index)
+	switch source := ref.Source; {
+	case ref.Column != nil:
+		name = s.columnName(source.Relation, ref.Column)
+	case source.System != "" || source.Functions != nil && !source.IsScalar():
+		name = source.Columns[ref.Index]
 	}
-	return s.label(ref.Source) + "." + ref.Source.Columns[ref.Index]
+	return s.label(ref.Source) + "." + name
 }
 
 func (s *speller) label(source *catalog.Source) string {

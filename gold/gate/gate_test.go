@@ -214,6 +214,36 @@ func TestEditsBehindAnUnchangedVerdict(t *testing.T) {
 	}
 }
 
+func TestSpellingsThatLookAlikeAndDiffer(t *testing.T) {
+	const table = `CREATE EXTENSION citext; CREATE TABLE t (n int, price numeric, at timestamptz, email citext, data jsonb);
+		ALTER TABLE t ENABLE ROW LEVEL SECURITY; GRANT SELECT ON t TO app;
+		CREATE FUNCTION acme() RETURNS text LANGUAGE sql SET app.tenant = 'acme' AS 'SELECT tenant()';
+		CREATE POLICY p ON t USING `
+	for _, c := range []struct{ policy, from, to string }{
+		{"at > now() - interval '1 day'", "1 day", "24 hours"},
+		{"at > now() - interval '1 mon'", "1 mon", "1 min"},
+		{"at > now() - interval '1' DAY", "DAY", "HOUR"},
+		{"at::date = current_date", "::date", ""},
+		{"price < 1.5::int", "::int", ""},
+		{"price::int8 = 1", "::int8", ""},
+		{"n::numeric / 2 = 1", "::numeric", ""},
+		{"n / 2.0 = 1", "2.0", "2"},
+		{"email::text = 'a'", "::text", ""},
+		{"data ->> 0 = 'a'", "0", "'0'"},
+		{`data @> '{"n": 1}'`, "1", `"1"`},
+		{"data ->> 'a' = '{a, b}'", "a, b", "a,b"},
+		{"n IN (SELECT a FROM (SELECT 1 AS a, 2 AS b) s)", "1 AS a, 2 AS b", "1 AS b, 2 AS a"},
+		{"email = acme()", "'acme'", "'globex'"},
+	} {
+		was := table + "(" + c.policy + ")"
+		at := strings.LastIndex(was, c.from)
+		got := findings(t, load(t, was, model), load(t, was[:at]+c.to+was[at+len(c.from):], model))
+		if len(got) != 1 || !strings.HasSuffix(got[0], "filter-changed public.t app") {
+			t.Errorf("%s, with %q for %q: got %q", c.policy, c.to, c.from, got)
+		}
+	}
+}
+
 func TestParseRules(t *testing.T) {
 	for words, want := range map[string]gate.RuleSet{
 		"default": gate.DefaultRules, "none": 0, "default,question-removed": gate.AllRules,

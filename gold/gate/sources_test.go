@@ -27,6 +27,11 @@ CREATE POLICY c ON t USING (EXISTS (SELECT * FROM m x WHERE x.org = t.org AND lo
 CREATE POLICY d ON t USING (org IN (SELECT org FROM m JOIN m n USING (org) WHERE lower(n.kind) = 'a') OR may(org));
 CREATE POLICY e ON t USING (owner = nullif(current_setting('app.user', true), '')::uuid OR data->>'a' = CASE WHEN id > 0 THEN 'x' END);
 CREATE POLICY f ON t USING (coalesce(state, 'x') = (SELECT current_setting('app.api_secret', true)) AND url <> 'postgres://db/app');
+CREATE POLICY g ON t USING (day > now() - interval '1 hour' AND now() + '90 min' > day AND now() - day < '2 weeks' AND org <> '5');
+CREATE POLICY h ON t USING (data @> '{"role":"admin", "a":1}' AND data #>> '{a, b}' = 'x' AND data ?| '{a, b}' AND state = ANY ('{a, b}'));
+CREATE POLICY i ON t USING (owner <> 'A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11' AND (id > 0) = 'yes' AND id::int2 < org / 2.0 AND round(price) < id);
+CREATE POLICY j ON t USING (state IN (SELECT r FROM jsonb_array_elements_text(data) r) AND code IN (SELECT c FROM unnest(ARRAY['a', 'b']) c));
+CREATE POLICY k ON t USING (org IN (SELECT s.n FROM (SELECT org FROM m) s (n)) AND state = current_user AND id < 3000000000);
 CREATE VIEW v AS SELECT id, state || '!' AS state FROM t WHERE (state = 'new' AND price > 0) AND id <> -1;
 GRANT SELECT ON t, m, v TO app;
 `

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -97,5 +98,12 @@ func (t *texts) definition(fn *catalog.Function) string {
 	if query := t.uses.Body(fn); query != nil {
 		body = t.query(query)
 	}
-	return node(t.functionName(fn), fmt.Sprint(fn.SecurityDefiner, fn.Strict), body)
+	return node(t.functionName(fn), fmt.Sprint(fn.SecurityDefiner, fn.Strict), body, ownSettings(fn))
+}
+
+// ownSettings spells the SET clauses by which a function gives its body another tenant or the like.
+func ownSettings(fn *catalog.Function) string {
+	settings := maps.Clone(fn.Settings)
+	maps.DeleteFunc(settings, func(name, _ string) bool { return !strings.Contains(name, ".") })
+	return fmt.Sprint(settings)
 }

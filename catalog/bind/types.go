@@ -1,0 +1,90 @@
+package bind
+
+import (
+	"slices"
+
+	"example.com/blindspot/catalog"
+)
+
+// Types tells the types that PostgreSQL gives to bound expressions, as far as they
+// can be inferred: the zero Type is "not known". The zero Types is ready, and
+// serves one goroutine.
+type Types struct{ inference }
+
+// Of returns an expression's type, which a bare string or NULL has none of.
+func (t *Types) Of(e catalog.Expr) catalog.Type {
+	if found := t.of(e); found != literalType {
+		return found
+	}
+	return catalog.Type{}
+}
+
+// Needless reports whether PostgreSQL would make a cast unasked, or leave it
+// out, if the type of what is cast is known. A cast of an extension's type is taken
+// to be needed: that of citext to text changes what is equal.
+func (t *Types) Needless(cast *catalog.Cast) (needless, known bool) {
+	from, to := t.Of(cast.Arg).Underlying(), cast.Type.Underlying()
+	modelled := func(t catalog.Type) bool { return t.User != nil || t.Row != nil || isBuiltin(t) }
+	needless = from == to || modelled(from) && modelled(to) && converts(from, to)
+	return needless && len(cast.Modifiers) == 0, from != catalog.Type{}
+}
+
+// Wanted returns the type that a bare string takes as the operand of e at a
+// position, counted as by catalog.Operands.
+func (t *Types) Wanted(e catalog.Expr, position int) catalog.Type {
+	switch e := e.(type) {
+	case *catalog.And, *catalog.Or, *catalog.Not:
+		return boolType
+	case *catalog.Cast:
+		return e.Type
+	case *catalog.DistinctFrom:
+		return t.common(e.Left, e.Right)
+	case *catalog.Array:
+		return t.common(e.Elements...)
+	case *catalog.Case:
+		if position%2 == 0 && position < 2*len(e.Whens) {
+			return boolType
+		}
+		return t.Of(e)
+	case *catalog.Quantified:
+		if position == 0 {
+			return elementOf(t.Of(e.Array).Underlying())
+		}
+		return arrayOf(t.besideOperand(e.Operator, e.Left))
+	case *catalog.Operator:
+		if position == 0 {
+			return t.besideOperand(e.Name, e.Right)
+		}
+		return t.besideOperand(e.Name, e.Left)
+	case *catalog.Call:
+		return t.parameter(e, position)
+	}
+	return catalog.Type{}
+}
+
+// besideOperand is the other operand's own type, unless the operator takes no two alike.
+func (t *Types) besideOperand(symbol string, other catalog.Expr) catalog.Type {
+	known := t.Of(other).Underlying()
+	switch {
+	case slices.Contains([]string{"#>", "#>>", "#-", "?|", "?&"}, symbol):
+		return arrayOf(textType)
+	case symbol == "+" && isMoment(known):
+		return intervalType
+	case slices.Contains([]string{"=", "<>", "<", ">", "<=", ">=", "@>", "<@", "&&", "+", "-", "*", "/"}, symbol):
+		return known
+	}
+	return catalog.Type{}
+}
+
+func (t *Types) parameter(call *catalog.Call, position int) (wanted catalog.Type) {
+	if picksAnArgument(call) {
+		return t.Of(call)
+	}
+	for i, m := range t.candidates(call) {
+		if position >= len(m.types) || i > 0 && m.types[position] != wanted {
+			return catalog.Type{}
+		}
+		wanted = m.types[position]
+	}
+	return wanted
+}

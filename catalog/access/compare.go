@@ -143,7 +143,7 @@ func order(operator string, number value, bound string, known constancy) value {
 func (s *Session) quantified(e *catalog.Quantified, at env) value {
 	start := s.mark()
 	left, array := s.operands("any", e.Left, e.Array, at)
-	if at.estimated && at.inPolicy {
+	if at.estimated {
 		// For a list, the planner may work out both sides though neither is a column.
 		s.mayBeEstimated(start)
 	}

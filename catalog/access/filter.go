@@ -40,12 +40,7 @@ func (s *Session) filterOf(table *catalog.Relation, commands catalog.Privilege, 
 		return f
 	}
 	var room [4]clause
-	clauses := room[:0]
-	for _, c := range s.clausesOf(table) {
-		if c.command&commands != 0 && at.reader.inheritsAny(c.policy.Roles) {
-			clauses = append(clauses, c)
-		}
-	}
+	clauses := s.clausesFor(key, room[:0])
 	f, start := &filter{ruling: s.rulingOf(clauses, key), table: table}, s.mark()
 	if f.openSince != 0 {
 		s.recur(table, f.openSince)
@@ -71,6 +66,16 @@ func (s *Session) filterOf(table *catalog.Relation, commands catalog.Privilege, 
 		s.filters[key] = f
 	}
 	return f
+}
+
+// clausesFor appends the table's clauses that apply to the reader.
+func (s *Session) clausesFor(key filterKey, clauses []clause) []clause {
+	for _, c := range s.clausesOf(s.factsOf(key.table)) {
+		if c.command&key.commands != 0 && key.reader.inheritsAny(c.policy.Roles) {
+			clauses = append(clauses, c)
+		}
+	}
+	return clauses
 }
 
 // findHiddenRecursion finds a table that its own policies reach as another

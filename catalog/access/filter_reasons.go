@@ -21,11 +21,8 @@ func (s *Session) explainFilter(f *filter, clauses []clause, key filterKey) {
 			if leavesOpen := reason.Cause == SettingUnknown || reason.Cause == OpaqueFunction; leavesOpen == empty {
 				continue
 			}
-			if reason.Cause == SettingUnknown && isCustom(reason.Setting) {
-				if f.ifUnset == nil {
-					f.ifUnset = new(s.verdictIfUnset(key))
-				}
-				reason = s.settingDecides(f.table, reason.Setting, *f.ifUnset)
+			if reason.mayBeUnset() {
+				reason = s.settingDecides(f.table, reason.Setting, s.ifUnset(f.ruling, key))
 			}
 			f.reasons, explained = with(f.reasons, s.reasons.through(reason, step)), true
 		}
@@ -66,7 +63,16 @@ func decisive(outcomes []outcome, empty bool) []outcome {
 	return matching(func(o outcome) bool { return o.admitted != logic.True })
 }
 
-// verdictIfUnset returns what the filter comes to if the settings that are not known are unset.
+func (r *Reason) mayBeUnset() bool { return r.Cause == SettingUnknown && isCustom(r.Setting) }
+
+// ifUnset returns what the ruling comes to if the settings that are not known are unset.
+func (s *Session) ifUnset(r *ruling, key filterKey) Verdict {
+	if r.ifUnset == nil {
+		r.ifUnset = new(s.verdictIfUnset(key))
+	}
+	return *r.ifUnset
+}
+
 func (s *Session) verdictIfUnset(key filterKey) Verdict {
 	bare := s.withoutSettings()
 	bare.begin()

@@ -117,8 +117,9 @@ func (s *Session) join(join *catalog.Join, where catalog.Expr, at env) rows {
 	needRows(s.trace[max(left.end, right.end):], matched)
 	padding := s.padWithNulls(right, matched.exists, start, matched.exists)
 	narrow(s.trace[right.start:right.end], matched.exists)
-	// The planner removes a side that is unique and whose columns nothing uses.
-	unused := append(s.leaveToUsers(right.start, right.end), s.leaveToUsers(max(left.end, right.end), s.mark())...)
+	// The planner removes a side that is unique and whose columns nothing uses. Since
+	// PostgreSQL 16, the grants in a subquery then go unchecked.
+	unused := append(s.leaveToUsers(right.start, right.end, true), s.leaveToUsers(max(left.end, right.end), s.mark(), true)...)
 	for i := right.firstBinding; i < right.endBinding; i++ {
 		s.bindings[i].events = append(slices.Clip(s.bindings[i].events), unused...)
 	}

@@ -59,8 +59,8 @@ func (s *Session) settle(events []event) {
 			continue
 		}
 		if e.stage == planning && e.equates && s.pinned(e.when) {
-			// The planner estimates with the constant, and leaves the other value for later.
-			e.stage = running
+			// The planner may estimate with the constant, and leave the other value for later.
+			e.stage, e.estimable = running, true
 		}
 		if e.waitsForRow() {
 			e.doubtful = e.doubtful || guessed || !s.surely(logic.Seen(e.when))
@@ -102,9 +102,9 @@ func (s *Session) mayBeEstimated(start int) {
 
 // leaveToUsers takes the failures, from start to end, of a scan that the planner
 // drops if nothing uses its result. They are in doubt until something does.
-func (s *Session) leaveToUsers(start, end int) (certain []event) {
+func (s *Session) leaveToUsers(start, end int, grantsToo bool) (certain []event) {
 	for i := start; i < end; i++ {
-		if e := &s.trace[i]; e.contingent() && !e.doubtful && e.stage != starting {
+		if e := &s.trace[i]; e.contingent() && !e.doubtful && (grantsToo || e.stage != starting) {
 			certain = append(certain, *e)
 			e.doubtful = true
 		}
@@ -115,7 +115,7 @@ func (s *Session) leaveToUsers(start, end int) (certain []event) {
 // leaveToAggregates makes the failures of a scan, since start, certain only where an aggregate over it is used.
 func (s *Session) leaveToAggregates(start int, q *catalog.Query, outputs []output) {
 	s.postpone(start)
-	certain := s.leaveToUsers(start, s.mark())
+	certain := s.leaveToUsers(start, s.mark(), false)
 	for i := 0; i < len(outputs) && len(certain) > 0; i++ {
 		if callsAny(q.Outputs[i].Expr, func(call *catalog.Call) bool { return call.OverRows }) {
 			outputs[i].events = append(outputs[i].events, certain...)

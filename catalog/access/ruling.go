@@ -23,8 +23,8 @@ type ruling struct {
 	failures []event
 	// ifUnset is its verdict if the settings that are not known are unset, once that is needed.
 	ifUnset *Verdict
-	// form tells apart formulas that differ in more than their constants, and content all.
-	form, content digest
+	// standing is its part in a caller's standing, once that is needed.
+	standing standing
 	// openSince is as in a template.
 	openSince int
 }
@@ -35,6 +35,8 @@ type clause struct {
 	command   catalog.Privilege
 	condition catalog.Expr
 	shape     shape
+	// position is among the clauses of its table.
+	position int32
 }
 
 // outcome is what one clause comes to.
@@ -85,7 +87,6 @@ func (s *Session) rulingOf(clauses []clause, key filterKey) *ruling {
 	}
 	s.postpone(start)
 	r.failures = s.take(start)
-	r.form, r.content = r.digests()
 	if s.isProvisional(r.failures) {
 		delete(s.rulings, string(name))
 	}

@@ -31,13 +31,12 @@ func (index *shapeIndex) of(description string) shape {
 }
 
 // clausesOf returns the clauses of all the table's policies, by the policies' names.
-func (e *Evaluator) clausesOf(table *catalog.Relation) []clause {
-	known := e.factsOf(table)
+func (e *Evaluator) clausesOf(known *facts) []clause {
 	known.findClauses.Do(func() {
-		for _, policy := range table.Policies {
+		for _, policy := range known.relation.Policies {
 			var previous clause
 			for _, command := range commandOrder {
-				c := clause{policy, command, policy.Using, previous.shape}
+				c := clause{policy, command, policy.Using, previous.shape, int32(len(known.clauses))}
 				if command == catalog.Insert && policy.Check != nil {
 					c.condition = policy.Check
 				}

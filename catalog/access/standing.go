@@ -27,11 +27,14 @@ func (d digest) then(next digest) digest {
 // relations. form leaves out the constants in the filters.
 type standing struct{ form, content digest }
 
+func (a standing) then(b standing) standing {
+	return standing{a.form.then(b.form), a.content.then(b.content)}
+}
+
 func (s *Session) standingWith(reads []read) standing {
 	var all standing
 	for _, r := range reads {
-		one := s.standing(r)
-		all = standing{all.form.then(one.form), all.content.then(one.content)}
+		all = all.then(s.standing(r))
 	}
 	return all
 }
@@ -70,7 +73,7 @@ func (s *Session) findStanding(r read) standing {
 	}
 	relation := r.known.relation
 	whole, subject := reader.holds(relation.ACL, catalog.Select), reader.subjectTo(relation)
-	flags.add(whole, subject, reader == caller, reader.unlimited, s.top.rowSecurityOff)
+	flags.add(whole, subject, subject && reader.inherited[relation.Owner], reader == caller, reader.unlimited, s.top.rowSecurityOff)
 	flags.add(r.locked && reader.holdsOnAnyColumn(relation, r.known, catalog.Update))
 	if !whole && r.known.columnGrants || r.known.columnRestrictions {
 		for _, column := range relation.Columns {
@@ -87,16 +90,53 @@ func (s *Session) findStanding(r read) standing {
 		return standing{d, d}
 	}
 	at := s.begin()
-	at.reader, at.locked = reader, r.locked
-	f := s.filterOf(relation, at.commands(), at)
-	for _, reason := range f.reasons {
-		d = d.then(digestOf(reason))
+	at.locked = r.locked
+	key := filterKey{relation, at.commands(), at.scope, reader}
+	var room [4]clause
+	clauses := s.clausesFor(key, room[:0])
+	for _, c := range clauses {
+		d = d.then(digest(c.position))
 	}
-	for _, e := range f.events {
-		e.when = nil // The ruling's digests cover it.
-		d = d.then(digestOf(e))
+	return standing{d, d}.then(s.standingBy(s.rulingOf(clauses, key), key))
+}
+
+// standingBy must cover all that filterOf takes from a ruling.
+func (s *Session) standingBy(r *ruling, key filterKey) standing {
+	if r.standing != (standing{}) {
+		return r.standing
 	}
-	return standing{d.then(f.form), d.then(f.content)}
+	var flags bits
+	flags.add(r.late)
+	d := digest(r.lacking)
+	for _, o := range r.outcomes {
+		flags.add(o.admitted == logic.True, o.admitted == logic.False)
+		for _, note := range o.notes {
+			if d = d.then(digest(o.clause)).then(digestOf(note.reason)); note.reason.mayBeUnset() && !r.admitted.Constant() {
+				d = d.then(digest(s.ifUnset(r, key)))
+			}
+		}
+	}
+	d = d.then(flags.digest())
+	r.standing = standing{d, d}.then(outline(r.admitted, r.row))
+	for _, e := range r.failures {
+		if e.fails() && !e.when.Constant() {
+			// The constants may decide whether it is reached.
+			d, e.when = r.standing.content.then(outline(e.when, r.row).content), nil
+			r.standing = standing{d, d}
+		}
+		d = digestOf(e)
+		r.standing = r.standing.then(standing{d, d})
+	}
+	return r.standing
+}
+
+// outline digests a formula about row.
+func outline(f *logic.Formula, row int) standing {
+	structure, constants, whole := f.Outline(row)
+	if !whole {
+		return standing{digestOf(f), digestOf(f)}
+	}
+	return standing{digest(structure), digest(structure).then(digest(constants))}
 }
 
 // bits collects flags into a digest.
@@ -124,27 +164,3 @@ func (b *bits) addRestriction(unmet *catalog.Restriction) {
 }
 
 func (b *bits) digest() digest { return b.earlier.then(digest(b.word)) }
-
-// digests returns the ruling's form and content. Where a failure hangs on the
-// rows, the constants may decide whether it is reached, so both hold them.
-func (r *ruling) digests() (form, content digest) {
-	form, content = digestFormula(r.admitted, r.row)
-	for _, e := range r.failures {
-		if e.fails() {
-			_, reached := digestFormula(e.when, r.row)
-			content = content.then(reached)
-			form = content
-		}
-	}
-	late := digestOf(r.late)
-	return form.then(late), content.then(late)
-}
-
-// digestFormula digests a filter's formula about row, without its constants and with them.
-func digestFormula(f *logic.Formula, row int) (form, content digest) {
-	structure, constants, whole := f.Outline(row)
-	if !whole {
-		return digestOf(f), digestOf(f)
-	}
-	return digestOf(structure), digestOf([2]string{structure, constants})
-}

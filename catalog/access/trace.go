@@ -40,6 +40,8 @@ type event struct {
 	doubtful bool
 	// equates marks an error in the estimate of "column = value", where that must hold of every row.
 	equates bool
+	// estimable marks an error that waits for a row, and yet may come while planning.
+	estimable bool
 	// inScan marks an error in the estimate of a plain table's own policy, which little can prevent.
 	inScan bool
 	// apart marks a missing grant in a subquery that is planned on its own.
@@ -70,6 +72,9 @@ func (e *event) beforePlanning() bool { return e.stage < planning || e.stage == 
 // stage. It checks the grants on a query's views just before it plans that query.
 func (e *event) moments() (soonest, latest stage) {
 	switch {
+	case e.stage > planning && (e.estimable || e.reason.Cause == Recursion):
+		// The planner inlines functions, and calls them for its estimates.
+		return 2 * planning, 2 * running
 	case e.waitsForRow():
 		return 2 * running, 2 * running
 	case e.stage != starting || e.reason.Relation == nil || e.reason.Relation.Kind != catalog.View:

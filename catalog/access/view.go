@@ -56,7 +56,7 @@ func (s *Session) checkOwnSettings(view *catalog.Relation, start int, found *row
 			if !s.possible(found.exists) {
 				found.exists = found.fed
 			}
-		case e.reason.Cause == SettingUnknown && isCustom(e.reason.Setting):
+		case e.reason.mayBeUnset():
 			if ifUnset := s.viewIfUnset(view, at); ifUnset != Full {
 				s.read(&input{settled: Result{Filtered, s.settingDecides(view, e.reason.Setting, ifUnset).alone[:]}})
 			}

@@ -7,7 +7,6 @@ import (
 	"log"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -91,7 +90,7 @@ func (s *stage) play(t fataler, w *world) (claims []*claim, faults []string) {
 	for _, c := range claims {
 		problem := c.refutation()
 		for _, other := range others {
-			if result, found := other.results[c.cell]; problem == "" && (!found || result.Verdict != c.predicted.Verdict && !withholds(result)) {
+			if result, found := other.results[c.cell]; problem == "" && (!found || !c.agrees(result)) {
 				problem = other.says(c.cell) + "; the server " + c.trials[0].String()
 			}
 		}
@@ -100,12 +99,6 @@ func (s *stage) play(t fataler, w *world) (claims []*claim, faults []string) {
 		}
 	}
 	return claims, append(faults, files.sharingFaults(t, w)...)
-}
-
-// withholds reports whether a verdict is unknown for want of a value that a snapshot does not store.
-func withholds(result access.Result) bool {
-	return result.Verdict == access.Unknown &&
-		slices.ContainsFunc(result.Reasons, func(r *access.Reason) bool { return r.Cause == access.SettingWithheld })
 }
 
 // report gives all that is needed to see a problem with a claim again.

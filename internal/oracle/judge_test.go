@@ -115,3 +115,17 @@ func (c *claim) excused(state string) bool {
 	namesSetting := slices.ContainsFunc(c.predicted.Reasons, func(r *access.Reason) bool { return r.Cause == access.SettingUnknown })
 	return c.asker.secretive && (namesSetting || state == settingUnset || strings.HasPrefix(state, badValueClass))
 }
+
+// agrees reports whether another source's result is the claim's. It may be unknown
+// for want of a value that a snapshot does not store. And since the server rewrites
+// what it stores, one source may be in doubt over a failure that the other rightly finds.
+func (c *claim) agrees(other access.Result) bool {
+	switch own := c.predicted.Verdict; {
+	case own == access.Unknown && other.Verdict.Loud():
+		return c.raised(other.Verdict)
+	case other.Verdict == access.Unknown && own != access.Unknown:
+		return own.Loud() && c.raised(own) ||
+			slices.ContainsFunc(other.Reasons, func(r *access.Reason) bool { return r.Cause == access.SettingWithheld })
+	}
+	return other.Verdict == c.predicted.Verdict
+}

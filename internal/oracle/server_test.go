@@ -34,7 +34,7 @@ const commonRows = `SELECT *, CASE id % 5 WHEN 0 THEN NULL WHEN 1 THEN md5('')::
 // raises for some row does raise. It is too large to use for every question.
 const everyRow = `SELECT DISTINCT coalesce(id, org, 1), org, tenant, flag, '` + someone + `'::uuid
 FROM unnest(ARRAY[9, NULL]) AS id, unnest(ARRAY[0, 1, 2, 3, 4, NULL]) AS org, unnest(ARRAY[true, false, NULL]) AS flag,
-	unnest(ARRAY['a', 'b', 'c', 'A', 'a,b', '', NULL] || ARRAY(SELECT rolname::text FROM pg_roles WHERE rolcanlogin)) AS tenant`
+	unnest(ARRAY['a', 'b', 'c', 'A', 'r', 'a,b', '', NULL] || ARRAY(SELECT rolname::text FROM pg_roles WHERE rolcanlogin)) AS tenant`
 
 // vacuumEvery is how many worlds may leave dead rows in the system catalogs.
 const vacuumEvery = 25

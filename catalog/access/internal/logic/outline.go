@@ -1,8 +1,10 @@
 package logic
 
 import (
+	"encoding/binary"
+	"hash/maphash"
+	"math"
 	"slices"
-	"strconv"
 )
 
 // This file tells when one answer of the solver holds for many filters: those
@@ -16,15 +18,16 @@ func Filter(f *Formula) *Formula {
 	return &Formula{op: opFilter, left: f}
 }
 
-// Outline spells f's structure, with its rows counted from first, apart from its
+var outlineSeed = maphash.MakeSeed()
+
+// Outline hashes f's structure, with its rows counted from first, apart from its
 // constants. whole is false if f is too large for that.
-func (f *Formula) Outline(first int) (structure, constants string, whole bool) {
+func (f *Formula) Outline(first int) (structure, constants uint64, whole bool) {
 	spelt, values := make([]byte, 0, 512), make([]byte, 0, 128)
-	number := func(n int) { spelt = append(strconv.AppendInt(spelt, int64(n), 10), ' ') }
-	pending := []*Formula{f}
+	pending := append(make([]*Formula, 0, 16), f)
 	for steps := 0; len(pending) > 0 && steps < budget; steps++ {
 		f, pending = pending[len(pending)-1], pending[:len(pending)-1]
-		number(int(f.op))
+		spelt = append(spelt, byte(f.op))
 		for _, operand := range [...]*Formula{f.left, f.right} {
 			if operand != nil {
 				pending = append(pending, operand)
@@ -34,22 +37,23 @@ func (f *Formula) Outline(first int) (structure, constants string, whole bool) {
 			continue
 		}
 		for _, t := range [...]Term{f.term, f.other, {Row: f.shift.From}} {
+			row := math.MinInt32
 			if t.Row > 0 {
-				number(t.Row - first)
+				row = t.Row - first
 			}
-			spelt = appendWord(spelt, t.Name)
+			spelt = appendWord(binary.AppendVarint(spelt, int64(row)), t.Name)
 		}
-		number(f.shift.By)
+		spelt = binary.AppendVarint(spelt, int64(f.shift.By))
+		values = binary.AppendUvarint(values, uint64(len(f.values)))
 		for _, value := range f.values {
 			values = appendWord(values, value)
 		}
-		values = append(values, ';')
 	}
-	return string(spelt), string(values), len(pending) == 0
+	return maphash.Bytes(outlineSeed, spelt), maphash.Bytes(outlineSeed, values), len(pending) == 0
 }
 
 func appendWord(spelt []byte, word string) []byte {
-	return append(append(strconv.AppendInt(spelt, int64(len(word)), 10), ':'), word...)
+	return append(binary.AppendUvarint(spelt, uint64(len(word))), word...)
 }
 
 // Entangled reports whether a filter in the formulas may share a term with

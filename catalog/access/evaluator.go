@@ -8,6 +8,7 @@
 package access
 
 import (
+	"slices"
 	"sync"
 
 	"example.com/blindspot/catalog"
@@ -36,7 +37,7 @@ type Evaluator struct {
 
 	index       sync.Once
 	facts       map[*catalog.Relation]*facts
-	schemaSlots map[*catalog.Schema]int
+	schemaSlots map[*catalog.Schema]int32
 	gaps        gapIndex
 	reasons     reasonCache
 	shapes      shapeIndex
@@ -48,10 +49,12 @@ type Evaluator struct {
 // facts is what is worked out once about a relation.
 type facts struct {
 	relation *catalog.Relation
-	// slot is the first of its two places among a session's standings, or 0 if no schema lists it.
-	slot                             int
-	columnGrants, columnRestrictions bool
-	gap                              *catalog.Gap
+	// slot is its place among a session's standings, or 0 if no schema lists it.
+	slot, schemaSlot   int32
+	columnRestrictions bool
+	// columnGrants are the distinct grants on its columns. Most tables have one or none.
+	columnGrants []catalog.ACL
+	gap          *catalog.Gap
 	// securedChildren are the partitions and heirs that have row security.
 	securedChildren []*catalog.Relation
 
@@ -69,13 +72,13 @@ func New(cat *catalog.Catalog, bodies Bodies) *Evaluator {
 func (e *Evaluator) buildIndex() {
 	e.gaps = indexGaps(e.catalog)
 	e.facts = map[*catalog.Relation]*facts{}
-	e.schemaSlots = map[*catalog.Schema]int{}
+	e.schemaSlots = map[*catalog.Schema]int32{}
 	// Slots follow the order of reports, so that a survey walks a session's standings in order.
 	for _, schema := range e.catalog.SortedSchemas() {
-		e.schemaSlots[schema] = 1 + len(e.schemaSlots)
+		e.schemaSlots[schema] = int32(1 + len(e.schemaSlots))
 		for _, relation := range schema.SortedRelations() {
 			known := e.factsOf(relation)
-			known.slot = 1 + len(e.catalog.Schemas) + 2*len(e.facts)
+			known.slot, known.schemaSlot = int32(1+len(e.catalog.Schemas)+len(e.facts)), e.schemaSlots[schema]
 			e.facts[relation] = known
 		}
 	}
@@ -102,7 +105,9 @@ func (e *Evaluator) factsOf(relation *catalog.Relation) *facts {
 	}
 	found := &facts{relation: relation, gap: e.gaps.onRelation(relation)}
 	for _, column := range relation.Columns {
-		found.columnGrants = found.columnGrants || len(column.ACL) > 0
+		if len(column.ACL) > 0 && !slices.ContainsFunc(found.columnGrants, func(acl catalog.ACL) bool { return slices.Equal(acl, column.ACL) }) {
+			found.columnGrants = append(found.columnGrants, column.ACL)
+		}
 		found.columnRestrictions = found.columnRestrictions || len(column.Restrictions) > 0
 	}
 	return found

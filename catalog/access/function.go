@@ -116,8 +116,10 @@ func (s *Session) templateOf(fn *catalog.Function, arguments []value, at env) *t
 	inside := env{scope: s.enter(fn, at.scope), arguments: arguments, inPolicy: at.inPolicy, estimated: at.estimated && inlines(fn)}
 	inside.reader = inside.user
 	spelt, row, reusable := spell("", arguments...)
-	key := templateKey{function: fn, scope: inside.scope, inPolicy: at.inPolicy, estimated: inside.estimated}
-	key.arguments = spelt + strconv.Itoa(row) + strconv.Itoa(int(leastConstancy(arguments...)))
+	key := templateKey{
+		function: fn, arguments: spelt, row: row, constancy: leastConstancy(arguments...),
+		scope: inside.scope, inPolicy: at.inPolicy, estimated: inside.estimated,
+	}
 	if t := s.templates[key]; t != nil && reusable {
 		return t
 	}

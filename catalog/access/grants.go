@@ -11,7 +11,7 @@ import (
 // relation if that is not nil.
 func (s *Session) checkSchema(schema *catalog.Schema, relation *catalog.Relation, at env) bool {
 	if relation == nil {
-		s.basis.add(read{schema: schema, slot: s.schemaSlots[schema]})
+		s.basis.add(read{schema: schema, schemaSlot: s.schemaSlots[schema]})
 	}
 	if s.barred(schema, at.user) {
 		s.record(parsing, s.noUsage(schema, relation, s.named(at.user, at)))

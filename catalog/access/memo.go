@@ -48,23 +48,25 @@ type basis struct {
 	entangled bool
 }
 
-// read is a schema that is named, or a relation that is read.
+// read is a schema that is named, or a relation that is read, or both.
 type read struct {
 	schema *catalog.Schema
 	known  *facts
 	// owner is whose rights apply, or nil for the caller's.
-	owner         *catalog.Role
-	locked, asked bool
-	// slot is where a session keeps its standing with a plain read, and 0 for any other.
-	slot int
+	owner  *catalog.Role
+	locked bool
+	// schemaSlot and slot are where a session keeps its standing with the schema
+	// and with a plain read, or 0.
+	schemaSlot, slot int32
 }
 
 func (f *facts) readAt(at env) read {
-	r := read{known: f, owner: at.owner, locked: at.locked, asked: at.asked}
-	if at.owner == nil && !at.locked && f.slot != 0 {
-		if r.slot = f.slot; at.asked {
-			r.slot++
-		}
+	r := read{known: f, owner: at.owner, locked: at.locked}
+	if at.asked {
+		r.schema, r.schemaSlot = f.relation.Schema, f.schemaSlot
+	}
+	if at.owner == nil && !at.locked {
+		r.slot = f.slot
 	}
 	return r
 }

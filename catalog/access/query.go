@@ -27,13 +27,18 @@ func (s *Session) query(q *catalog.Query, at env) rows {
 		found.outputs = obscure(found.outputs, s.newRow(), !q.GroupingSets)
 		found.listed = found.listed && len(found.list) == 0
 	}
-	if q.Set != nil || q.Aggregated || q.Picks || q.Distinct || len(q.With) > 0 {
+	if plannedApart(q) {
 		s.setApart(start)
 		found.joined = q.Set != nil && found.joined
 	}
 	s.postpone(start)
 	s.bindings = s.bindings[:depth]
 	return found
+}
+
+// plannedApart reports whether a subquery may be too complex to merge into the query around it.
+func plannedApart(q *catalog.Query) bool {
+	return q.Set != nil || q.Aggregated || q.Picks || q.Distinct || len(q.With) > 0
 }
 
 // define evaluates a common table expression. One that is never used is

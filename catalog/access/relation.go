@@ -23,11 +23,15 @@ func (s *Session) relation(source *catalog.Source, at env) rows {
 		s.doubt(rewriting, s.inGap(gap, Reason{Relation: relation}))
 		return anyRows()
 	}
+	start := s.mark()
 	s.checkGrants(source, known, at)
 
 	var found rows
-	if isView {
+	if granted := s.mark() == start; isView {
 		found = s.view(relation, at)
+		if !granted {
+			s.revise(start, s.mark(), func(e *event) bool { return !e.followsViewGrant() })
+		}
 	} else {
 		found = s.table(relation, at)
 	}

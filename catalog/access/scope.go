@@ -22,6 +22,8 @@ type scope struct {
 	rowSecurityOff bool
 	// auditing holds each table under a view against the caller's own policies.
 	auditing bool
+	// entered holds the scopes of the functions that were called from this one.
+	entered map[*catalog.Function]*scope
 }
 
 type scopeKey struct {
@@ -85,7 +87,7 @@ func (s *Session) scopeOf(user *rights, overrides catalog.Settings, auditing boo
 	}
 	key := scopeKey{user, text.String(), auditing}
 	if s.scopes[key] == nil {
-		found := &scope{id: len(s.scopes), user: user, overrides: overrides, auditing: auditing}
+		found := &scope{id: len(s.scopes), user: user, overrides: overrides, auditing: auditing, entered: map[*catalog.Function]*scope{}}
 		found.path = s.pathIn(found)
 		if text, set := s.settingIn(found, catalog.RowSecuritySetting); set {
 			on, err := datum.Bool(text)
@@ -106,13 +108,17 @@ func (s *Session) enter(fn *catalog.Function, outer *scope) *scope {
 	if !fn.SecurityDefiner && len(fn.Settings) == 0 {
 		return outer
 	}
+	if inner := outer.entered[fn]; inner != nil {
+		return inner
+	}
 	user, overrides := outer.user, catalog.Settings{}
 	if fn.SecurityDefiner {
 		user = s.rightsOf(fn.Owner)
 	}
 	maps.Copy(overrides, outer.overrides)
 	maps.Copy(overrides, fn.Settings)
-	return s.scopeOf(user, overrides, outer.auditing)
+	outer.entered[fn] = s.scopeOf(user, overrides, outer.auditing)
+	return outer.entered[fn]
 }
 
 func (s *Session) pathIn(in *scope) []*catalog.Schema {

@@ -118,9 +118,7 @@ func (s *Session) Holds(relation *catalog.Relation, privilege catalog.Privilege)
 
 // HoldsColumn reports whether the caller has the privilege on the column.
 func (s *Session) HoldsColumn(relation *catalog.Relation, column *catalog.Column, privilege catalog.Privilege) bool {
-	user := s.top.user
-	return !s.shutOut(relation) && user.unmet(column.Restrictions) == nil &&
-		(user.holds(relation.ACL, privilege) || user.holds(column.ACL, privilege))
+	return !s.shutOut(relation) && s.top.user.holdsColumn(column, s.top.user.holds(relation.ACL, privilege), privilege)
 }
 
 // shutOut reports whether the role model takes the caller's grants on the relation away.
@@ -133,12 +131,17 @@ func (s *Session) shutOut(relation *catalog.Relation) bool {
 // relation in which it may select some.
 func (s *Session) HiddenColumns(relation *catalog.Relation) []*catalog.Column {
 	known := s.factsOf(relation)
-	if !known.columnRestrictions && (!known.columnGrants || s.top.user.holds(relation.ACL, catalog.Select)) || !s.Holds(relation, catalog.Select) {
+	if !known.columnRestrictions && (known.columnGrants == nil || s.top.user.holds(relation.ACL, catalog.Select)) || !s.Holds(relation, catalog.Select) {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(relation.Columns), func(column *catalog.Column) bool {
-		return s.HoldsColumn(relation, column, catalog.Select)
-	})
+	var hidden []*catalog.Column
+	granted := s.top.user.holds(relation.ACL, catalog.Select)
+	for _, column := range relation.Columns {
+		if !s.top.user.holdsColumn(column, granted, catalog.Select) {
+			hidden = append(hidden, column)
+		}
+	}
+	return hidden
 }
 
 // SubjectToRowSecurity reports whether the relation's policies bind the caller.

@@ -27,6 +27,9 @@ func (d digest) then(next digest) digest {
 // relations. form leaves out the constants in the filters.
 type standing struct{ form, content digest }
 
+// whole is the standing of which nothing is left out of the form.
+func whole(d digest) standing { return standing{d, d} }
+
 func (a standing) then(b standing) standing {
 	return standing{a.form.then(b.form), a.content.then(b.content)}
 }
@@ -39,45 +42,61 @@ func (s *Session) standingWith(reads []read) standing {
 	return all
 }
 
+// The standings with a schema. A caller that is barred learns nothing of the relation.
+var (
+	barred  = whole(1)
+	allowed = whole(2)
+)
+
 func (s *Session) standing(r read) standing {
-	if r.slot == 0 {
-		found, known := s.otherStandings[r]
-		if !known {
-			found = s.findStanding(r)
-			s.otherStandings[r] = found
-		}
-		return found
-	}
 	if s.standings == nil {
-		s.standings = make([]standing, 1+len(s.schemaSlots)+2*len(s.facts))
+		s.standings = make([]standing, 1+len(s.schemaSlots)+len(s.facts))
 	}
-	if s.standings[r.slot] == (standing{}) {
-		s.standings[r.slot] = s.findStanding(r)
+	var found standing
+	if r.schema != nil {
+		if r.schemaSlot == 0 || s.standings[r.schemaSlot] == (standing{}) {
+			s.standings[r.schemaSlot] = s.standingIn(r.schema)
+		}
+		if found = s.standings[r.schemaSlot]; r.known == nil || found == barred {
+			return found
+		}
 	}
-	return s.standings[r.slot]
+	if r.slot != 0 {
+		if s.standings[r.slot] == (standing{}) {
+			s.standings[r.slot] = s.findStanding(r)
+		}
+		return found.then(s.standings[r.slot])
+	}
+	if s.otherStandings[r] == (standing{}) {
+		s.otherStandings[r] = s.findStanding(r)
+	}
+	return found.then(s.otherStandings[r])
 }
 
-// findStanding must cover every question that checkSchema and relation put to the session.
+// standingIn must cover every question that checkSchema puts to the session.
+func (s *Session) standingIn(schema *catalog.Schema) standing {
+	switch {
+	case s.Uses(schema):
+		return allowed
+	case s.barred(schema, s.top.user):
+		return barred
+	}
+	return whole(digestOf(s.top.user.gap))
+}
+
+// findStanding must cover every question that relation puts to the session.
 func (s *Session) findStanding(r read) standing {
 	caller, reader := s.top.user, s.rightsOf(r.owner)
 	var flags bits
-	if r.schema != nil || r.asked {
-		schema := r.schema
-		if r.asked {
-			schema = r.known.relation.Schema
-		}
-		flags.add(caller.holds(schema.ACL, catalog.Usage))
-		if flags.earlier = digestOf(caller.gap); !r.asked || s.barred(schema, caller) {
-			return standing{flags.digest(), flags.digest()}
-		}
-	}
 	relation := r.known.relation
-	whole, subject := reader.holds(relation.ACL, catalog.Select), reader.subjectTo(relation)
-	flags.add(whole, subject, subject && reader.inherited[relation.Owner], reader == caller, reader.unlimited, s.top.rowSecurityOff)
+	granted, subject := reader.holds(relation.ACL, catalog.Select), reader.subjectTo(relation)
+	flags.add(granted, subject, subject && reader.inherited[relation.Owner], reader == caller, reader.unlimited, s.top.rowSecurityOff)
 	flags.add(r.locked && reader.holdsOnAnyColumn(relation, r.known, catalog.Update))
-	if !whole && r.known.columnGrants || r.known.columnRestrictions {
+	for _, acl := range r.known.columnGrants {
+		flags.add(!granted && reader.holds(acl, catalog.Select))
+	}
+	if r.known.columnRestrictions {
 		for _, column := range relation.Columns {
-			flags.add(!whole && reader.holds(column.ACL, catalog.Select))
 			flags.addRestriction(caller.unmet(column.Restrictions))
 		}
 	}
@@ -87,7 +106,7 @@ func (s *Session) findStanding(r read) standing {
 		d = d.then(digestOf(reader.gap))
 	}
 	if !subject || s.top.rowSecurityOff {
-		return standing{d, d}
+		return whole(d)
 	}
 	at := s.begin()
 	at.locked = r.locked
@@ -97,7 +116,7 @@ func (s *Session) findStanding(r read) standing {
 	for _, c := range clauses {
 		d = d.then(digest(c.position))
 	}
-	return standing{d, d}.then(s.standingBy(s.rulingOf(clauses, key), key))
+	return whole(d).then(s.standingBy(s.rulingOf(clauses, key), key))
 }
 
 // standingBy must cover all that filterOf takes from a ruling.
@@ -117,24 +136,24 @@ func (s *Session) standingBy(r *ruling, key filterKey) standing {
 		}
 	}
 	d = d.then(flags.digest())
-	r.standing = standing{d, d}.then(outline(r.admitted, r.row))
+	r.standing = whole(d).then(outline(r.admitted, r.row))
 	for _, e := range r.failures {
 		if e.fails() && !e.when.Constant() {
 			// The constants may decide whether it is reached.
 			d, e.when = r.standing.content.then(outline(e.when, r.row).content), nil
-			r.standing = standing{d, d}
+			r.standing = whole(d)
 		}
 		d = digestOf(e)
-		r.standing = r.standing.then(standing{d, d})
+		r.standing = r.standing.then(whole(d))
 	}
 	return r.standing
 }
 
 // outline digests a formula about row.
 func outline(f *logic.Formula, row int) standing {
-	structure, constants, whole := f.Outline(row)
-	if !whole {
-		return standing{digestOf(f), digestOf(f)}
+	structure, constants, complete := f.Outline(row)
+	if !complete {
+		return whole(digestOf(f))
 	}
 	return standing{digest(structure), digest(structure).then(digest(constants))}
 }

@@ -38,10 +38,13 @@ type template struct {
 
 // templateKey holds all that a view's or a function's template depends on.
 type templateKey struct {
-	view                        *catalog.Relation
-	function                    *catalog.Function
+	view     *catalog.Relation
+	function *catalog.Function
+	scope    *scope
+	// arguments are spelt, and depend on row.
 	arguments                   string
-	scope                       *scope
+	row                         int
+	constancy                   constancy
 	inPolicy, estimated, locked bool
 }
 
@@ -130,6 +133,9 @@ func (s *Session) collapse(t *template) {
 // use returns the template's rows for one read of it.
 func (s *Session) use(t *template) rows {
 	shift := logic.Shift{From: t.first, By: s.nextRow - t.first}
+	if t.count == 0 {
+		shift.By = 0
+	}
 	s.nextRow += t.count
 	s.basis.merge(t.basis)
 	s.replay(t.events, shift)

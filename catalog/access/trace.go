@@ -69,7 +69,7 @@ func (e *event) contingent() bool {
 func (e *event) beforePlanning() bool { return e.stage < planning || e.stage == expanding }
 
 // moments returns how soon and how late PostgreSQL may meet the failure, as twice a
-// stage. It checks the grants on a query's views just before it plans that query.
+// stage. It checks the grant on a view just before it plans the query that the view is a part of.
 func (e *event) moments() (soonest, latest stage) {
 	switch {
 	case e.stage > planning && (e.estimable || e.reason.Cause == Recursion):
@@ -79,10 +79,15 @@ func (e *event) moments() (soonest, latest stage) {
 		return 2 * running, 2 * running
 	case e.stage != starting || e.reason.Relation == nil || e.reason.Relation.Kind != catalog.View:
 		return 2 * e.stage, 2 * e.stage
-	case e.apart:
+	case e.apart || e.reason.Relation.SecurityBarrier || e.reason.Relation.Query != nil && plannedApart(e.reason.Relation.Query):
 		return 2*planning - 1, 2*planning + 1
 	}
 	return 2*planning - 1, 2*planning - 1
+}
+
+// followsViewGrant reports an error in a view that the check of the view's grant comes before.
+func (e *event) followsViewGrant() bool {
+	return e.fails() && !e.beforePlanning() && e.verdict() == Error && e.reason.Cause != Recursion
 }
 
 func (s *Session) record(at stage, reason *Reason) { s.recordAs(at, reason, false) }

@@ -266,6 +266,9 @@ type spelling struct {
 }
 
 func spell(name string, values ...value) (spelt string, row int, ok bool) {
+	if name == "" && len(values) == 0 {
+		return "", 0, true
+	}
 	var s spelling
 	s.WriteString(hidden)
 	s.WriteString(name)

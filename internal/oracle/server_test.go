@@ -120,7 +120,7 @@ func (s *stage) observe(t fataler, w *world, cat *catalog.Catalog, claims []*cla
 func (s *stage) provoke(t fataler, cat *catalog.Catalog, claims []*claim, sessions map[string]*pgconn.PgConn) {
 	pending := slices.DeleteFunc(slices.Clone(claims), func(c *claim) bool { return !c.unconfirmed() })
 	for _, thinnings := range [][]string{
-		{"true"}, {"org = 1"}, {"org = 2"}, {"org = 3"}, {"org IS NULL"}, {"tenant = 'a'"}, {"tenant = 'b'"}, {"tenant = 'c'"}, {"flag IS NOT TRUE"},
+		{"true"}, {"org = 1"}, {"org = 2"}, {"org = 3"}, {"org IS NULL"}, {"tenant = 'a'"}, {"tenant = 'b'"}, {"tenant = 'c'"}, {"tenant = 'A'"}, {"flag IS NOT TRUE"},
 		{"true", "false"}, {"false", "true"}, {"true", "true", "false"}, {"true", "false", "true"}, {"false", "true", "true"},
 		{"org = 1", "true"}, {"true", "org = 1"},
 	} {

@@ -74,3 +74,50 @@ func TestGateClosesOnlyWhenSeen(t *testing.T) {
 		t.Error("want the gate open as asked, and closed as seen")
 	}
 }
+
+func TestSurelyNeedsAWitness(t *testing.T) {
+	var worlds []world
+	for n := range 1000 {
+		worlds = append(worlds, world{n%10 - 1, n/10%10 - 1, n/100 - 1})
+	}
+	r := rand.New(rand.NewPCG(3, 4))
+	var solver Solver
+	sure, wrong := 0, 0
+	for range 2000 {
+		if f, holds := randomFormula(r, 3); solver.Surely(f) {
+			if sure++; !slices.ContainsFunc(worlds, holds) {
+				wrong++
+			}
+		}
+	}
+	if sure < 1000 || wrong > 0 {
+		t.Errorf("sure of %d formulas, of which %d cannot hold", sure, wrong)
+	}
+
+	column := Term{Row: 1, Name: "tenant"}
+	opaque := And(In(column, "a"), In(Term{Row: 1, Name: "f(tenant)", Of: &Derivation{Column: column.Name}}, "b"))
+	if !solver.Possible(opaque) || solver.Surely(opaque) {
+		t.Error("what an unknown function makes of a known value must be possible, and not sure")
+	}
+}
+
+func TestEquatedTerms(t *testing.T) {
+	outer, inner := Term{Row: 1, Name: "org"}, Term{Row: 2, Name: "org"}
+	for name, c := range map[string]struct {
+		condition          *Formula
+		pinned, correlated bool
+	}{
+		"alone":              {True, false, false},
+		"a constant":         {In(inner, "1"), true, false},
+		"a list":             {In(inner, "1", "2"), false, false},
+		"a choice":           {Or(In(inner, "1"), Equal(inner, outer)), false, false},
+		"an outer column":    {Equal(inner, outer), false, true},
+		"a constant, by way": {And(Equal(inner, outer), In(outer, "1")), true, true},
+	} {
+		var solver Solver
+		f := And(Equated(inner), c.condition)
+		if pinned, correlated := solver.Pinned(f), solver.Correlated(f, inner.Row); pinned != c.pinned || correlated != c.correlated {
+			t.Errorf("%s: pinned %t, correlated %t", name, pinned, correlated)
+		}
+	}
+}

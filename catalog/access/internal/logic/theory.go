@@ -32,15 +32,17 @@ func (t *theory) consistent(literals []literal) bool {
 		}
 	}
 	for i, l := range literals {
-		if l.negated && (l.atom.op == opEqual || l.atom.op == opSame) && t.mustEqual(t.sides[i][0], t.sides[i][1]) {
+		a, b := t.sides[i][0], t.sides[i][1]
+		if l.isInequality() && t.mustEqual(a, b) || l.negated && l.atom.op == opSame && (a == b || t.groups[a].null && t.groups[b].null) {
 			return false
 		}
 	}
 	return true
 }
 
-// guesses reports whether consistent literals say something of a derived term
-// whose column they settle, so that it has a value which was not worked out.
+// guesses reports whether consistent literals may yet have no values. They may say
+// something of a derived term whose column they settle, which was not worked out,
+// or set two terms apart that have few values to choose from.
 func (t *theory) guesses(literals []literal) bool {
 	settled := func(term Term) bool {
 		if term.Of == nil {
@@ -49,7 +51,13 @@ func (t *theory) guesses(literals []literal) bool {
 		column := t.groups[t.groupOf(term.base())]
 		return column.null || column.only != nil && term.Of.Compute == nil
 	}
-	return slices.ContainsFunc(literals, func(l literal) bool { return settled(l.term) || settled(l.other) })
+	for i, l := range literals {
+		first, second := t.groups[t.sides[i][0]].only, t.groups[t.sides[i][1]].only
+		if settled(l.term) || settled(l.other) || l.isInequality() && slices.ContainsFunc(first, func(v string) bool { return slices.Contains(second, v) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // gather merges the terms that are equal, and notes what is known of each group.
@@ -112,8 +120,12 @@ func (t *theory) hasValue(id int, literals []literal) bool {
 			continue
 		}
 		for j, lower := range literals {
-			if t.sides[j][0] == id && lower.isBound() && lower.negated && !leaveRoom(lower.atom, upper.atom) {
-				return false
+			if t.sides[j][0] != id || !lower.isBound() || !lower.negated {
+				continue
+			}
+			// Bounds that meet leave at most their own value.
+			if order, ok := datum.CompareNumbers(lower.atom.values[0], upper.atom.values[0]); ok && order >= 0 {
+				return t.allows(id, upper.atom.values[0], literals)
 			}
 		}
 	}
@@ -149,10 +161,8 @@ func (t *theory) allows(id int, value string, literals []literal) bool {
 	return true
 }
 
-func (l literal) isBound() bool { return l.atom.op == opBelow || l.atom.op == opAtMost }
-
-// leaveRoom reports whether a number can fail the bound lower and meet the bound upper.
-func leaveRoom(lower, upper *Formula) bool {
-	order, ok := datum.CompareNumbers(lower.values[0], upper.values[0])
-	return !ok || order < 0 || order == 0 && lower.op == opBelow && upper.op == opAtMost
+func (l literal) isInequality() bool {
+	return l.negated && (l.atom.op == opEqual || l.atom.op == opSame)
 }
+
+func (l literal) isBound() bool { return l.atom.op == opBelow || l.atom.op == opAtMost }

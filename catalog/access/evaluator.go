@@ -41,9 +41,9 @@ type Evaluator struct {
 	gaps        gapIndex
 	reasons     reasonCache
 	shapes      shapeIndex
-	// viewInPolicy is set when a policy reads a view, which is the only way for a
-	// table to recur in its own policies under another identity.
-	viewInPolicy bool
+	// mayRecurApart is set if a table may be read by its own policies under other
+	// policies: as the owner of a view, or with and without FOR UPDATE.
+	mayRecurApart bool
 }
 
 // facts is what is worked out once about a relation.
@@ -82,12 +82,13 @@ func (e *Evaluator) buildIndex() {
 			e.facts[relation] = known
 		}
 	}
-	findViews := catalog.Visitor{Source: func(source *catalog.Source) {
-		e.viewInPolicy = e.viewInPolicy || source.Relation != nil && source.Relation.Kind == catalog.View
+	var policy *catalog.Policy
+	findReads := catalog.Visitor{Source: func(source *catalog.Source) {
+		e.mayRecurApart = e.mayRecurApart || source.Relation != nil && (source.Relation.Kind == catalog.View || source.Locked || policy.Commands == catalog.Update)
 	}}
 	for relation := range e.facts {
-		for _, policy := range relation.Policies {
-			findViews.VisitExpr(policy.Using)
+		for _, policy = range relation.Policies {
+			findReads.VisitExpr(policy.Using)
 		}
 		for _, parent := range relation.Parents {
 			if known := e.facts[parent]; known != nil && relation.RowSecurity {

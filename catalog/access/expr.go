@@ -190,7 +190,8 @@ func (s *Session) operands(operator string, leftExpr, rightExpr catalog.Expr, at
 	}
 	for i := start; i < s.mark() && at.estimated && min(left.constancy, right.constancy) == varying; i++ {
 		// So it may with any part that has no column in it, such as a function that reads a table.
-		s.trace[i].estimable = s.trace[i].estimable || s.trace[i].stage == evaluating
+		e := &s.trace[i]
+		e.estimable = e.estimable || e.stage == evaluating || e.stage == preparing
 	}
 	return left, right
 }

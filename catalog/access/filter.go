@@ -78,13 +78,13 @@ func (s *Session) clausesFor(key filterKey, clauses []clause) []clause {
 	return clauses
 }
 
-// findHiddenRecursion finds a table that its own policies reach as another
-// reader. PostgreSQL calls that recursion too, if both sets of policies hold subqueries.
+// findHiddenRecursion finds a table that its own policies reach under other
+// policies. PostgreSQL calls that recursion too, if both sets of policies hold subqueries.
 func (s *Session) findHiddenRecursion(f *filter, clauses []clause, start int) {
 	expands := func(o outcome) bool {
 		return hasSubquery(clauses[o.clause].policy.Using, clauses[o.clause].policy.Check)
 	}
-	if !s.viewInPolicy || !slices.ContainsFunc(f.outcomes, expands) {
+	if !s.mayRecurApart || !slices.ContainsFunc(f.outcomes, expands) {
 		return
 	}
 	reason := s.recursion(f.table)

@@ -40,7 +40,7 @@ type event struct {
 	doubtful bool
 	// equates marks an error in the estimate of "column = value", where that must hold of every row.
 	equates bool
-	// estimable marks an error that waits for a row, and yet may come while planning.
+	// estimable marks a failure of a later stage that may yet come while planning.
 	estimable bool
 	// inScan marks an error in the estimate of a plain table's own policy, which little can prevent.
 	inScan bool
@@ -71,14 +71,16 @@ func (e *event) beforePlanning() bool { return e.stage < planning || e.stage == 
 // moments returns how soon and how late PostgreSQL may meet the failure, as twice a
 // stage. It checks the grant on a view just before it plans the query that the view is a part of.
 func (e *event) moments() (soonest, latest stage) {
+	at := e.stage
+	if e.waitsForRow() {
+		at = running
+	}
 	switch {
-	case e.stage > planning && (e.estimable || e.reason.Cause == Recursion):
+	case at > planning && (e.estimable || e.reason.Cause == Recursion):
 		// The planner inlines functions, and calls them for its estimates.
-		return 2 * planning, 2 * running
-	case e.waitsForRow():
-		return 2 * running, 2 * running
+		return 2 * planning, 2 * at
 	case e.stage != starting || e.reason.Relation == nil || e.reason.Relation.Kind != catalog.View:
-		return 2 * e.stage, 2 * e.stage
+		return 2 * at, 2 * at
 	case e.apart || e.reason.Relation.SecurityBarrier || e.reason.Relation.Query != nil && plannedApart(e.reason.Relation.Query):
 		return 2*planning - 1, 2*planning + 1
 	}
@@ -191,7 +193,7 @@ func (s *Session) take(start int) []event {
 
 // repeats reports whether the events are one, but for the rows on which a failure is reached.
 func (e event) repeats(other event) bool {
-	if e.fails() {
+	if e.fails() && !e.equates {
 		e.when = other.when
 	}
 	return e == other

@@ -1,6 +1,7 @@
 package rolemodel
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -37,9 +38,19 @@ func (a *applier) findRole(name string) *catalog.Role {
 func (a *applier) role(name Name) *catalog.Role {
 	role := a.findRole(name.Text)
 	if role == nil {
-		a.unknown("role", name, maps.Keys(a.cat.Roles), "if the catalog does not create it, declare it under `roles`")
+		advice := cmp.Or(listAdvice(name), "if the catalog does not create it, declare it under `roles`")
+		a.unknown("role", name, maps.Keys(a.cat.Roles), advice)
 	}
 	return role
+}
+
+// listAdvice is for roles that were written as in GRANT, which YAML reads as one
+// name. A real role's name may have commas too, so the name is never split.
+func listAdvice(name Name) string {
+	if !strings.Contains(name.Text, ",") {
+		return ""
+	}
+	return "for several roles, write [" + name.Text + "]"
 }
 
 func (a *applier) roles(names []Name) []*catalog.Role {
@@ -118,7 +129,11 @@ func (a *applier) warnOfSlip(name Name, at catalog.Location) {
 		// With no callers, restrictions are the only place to name a warehouse's roles.
 		return other == name.Text || len(a.model.Callers) == 0 && a.cat.Roles[other].Origin == catalog.FromRoleModel
 	})
-	if hint := nearest.Hint(name.Text, slices.Values(others)); hint != "" {
+	hint := nearest.Hint(name.Text, slices.Values(others))
+	if advice := listAdvice(name); advice != "" {
+		hint = "; " + advice
+	}
+	if hint != "" {
 		a.notef("%s: nothing else names the role %q%s", at, name.Text, hint)
 	}
 }

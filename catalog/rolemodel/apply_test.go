@@ -100,6 +100,22 @@ func TestASlipInARestrictionGetsANoticeWithNoCallers(t *testing.T) {
 	}
 }
 
+func TestRolesListedWithoutBracketsGetANotice(t *testing.T) {
+	cat := company()
+	directoryGroup := cat.AddRole("CN=hr,OU=staff")
+	notices := apply(t, cat, "restrict:\n  employee: CN=hr,OU=staff\n  emp*: finance, payroll").Notices
+	if len(notices) != 1 || !strings.Contains(notices[0], "m.yaml:3: ") || !strings.HasSuffix(notices[0], "write [finance, payroll]") {
+		t.Errorf("got %q", notices)
+	}
+	employee, err := names.NewIndex(cat).Find("employee")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if roles := employee.Restrictions[0].Roles; len(roles) != 1 || roles[0] != directoryGroup {
+		t.Errorf("a role with a comma in its name became %v", roles)
+	}
+}
+
 func TestACallerThatIsAMisspeltRoleIsAnError(t *testing.T) {
 	cat := company()
 	_, err := parse(t, "callers: [app_usr]").Apply(cat, names.NewIndex(cat))

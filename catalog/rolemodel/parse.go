@@ -139,7 +139,7 @@ func (p *parser) restriction(relations, column Name, rule yamlfile.Pair) {
 	if yamlfile.IsNull(rule.Value) {
 		p.Errorf(rule.Key.Line, "list the roles that may read %s, or write [] for none", rule.Key.Value)
 	}
-	p.model.Restrict = append(p.model.Restrict, Restriction{relations, column, p.roleNames(rule.Value), p.At(rule.Key)})
+	p.model.Restrict = append(p.model.Restrict, Restriction{relations, column, p.names(rule.Value), p.At(rule.Key)})
 }
 
 func (p *parser) notes(v *node) []Note {

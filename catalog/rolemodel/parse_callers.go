@@ -1,15 +1,11 @@
 package rolemodel
 
-import (
-	"strings"
-
-	"example.com/blindspot/internal/yamlfile"
-)
+import "example.com/blindspot/internal/yamlfile"
 
 func (p *parser) role(name, details *node) {
 	role := Role{Name: name.Value, At: p.At(name)}
 	p.Fields(details, keys{
-		"member_of": func(v *node) { role.MemberOf = p.roleNames(v) },
+		"member_of": p.namesInto(&role.MemberOf),
 		"superuser": func(v *node) { role.Superuser = new(p.Bool(v)) },
 		"bypassrls": func(v *node) { role.BypassRLS = new(p.Bool(v)) },
 	})
@@ -26,7 +22,7 @@ func (p *parser) caller(name, details *node) {
 	default:
 		p.Fields(details, keys{
 			"role":     func(v *node) { caller.Role = p.name(v) },
-			"roles":    func(v *node) { caller.Roles = p.roleNames(v) },
+			"roles":    func(v *node) { caller.Roles = p.names(v) },
 			"settings": func(v *node) { caller.Settings, caller.Integers = p.settings(v) },
 		})
 	}
@@ -34,19 +30,4 @@ func (p *parser) caller(name, details *node) {
 		p.Errorf(name.Line, "caller %q has both `role` and `roles`; keep `role` to be that role, or `roles` to inherit them", caller.Name)
 	}
 	p.model.Callers = append(p.model.Callers, caller)
-}
-
-// roleNames is names for roles, which may also be written as in GRANT: a, b. As one
-// name, that would be a role that nobody holds.
-func (p *parser) roleNames(v *node) []Name {
-	if unquoted := v.Style == 0; !unquoted || !strings.Contains(v.Value, ",") {
-		return p.names(v)
-	}
-	names := []Name{}
-	for name := range strings.SplitSeq(v.Value, ",") {
-		if name = strings.TrimSpace(name); name != "" {
-			names = append(names, Name{name, v.Line})
-		}
-	}
-	return names
 }

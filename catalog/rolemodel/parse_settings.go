@@ -5,18 +5,22 @@ import (
 	"encoding/json"
 	"strings"
 
+	"gopkg.in/yaml.v3"
+
 	"example.com/blindspot/catalog"
 	"example.com/blindspot/internal/yamlfile"
 )
 
 // assignments is Pairs for a mapping whose keys are free and whose values may be
 // null. YAML reads {a=1} and {a:1} as such a key, which would leave a unset.
+// Outside braces a key always has its colon, and so is meant as it is written.
 func (p *parser) assignments(v *node) []yamlfile.Pair {
 	pairs := p.Pairs(v)
 	for _, pair := range pairs {
-		bare := pair.Key.Style == 0 && yamlfile.IsNull(pair.Value) && pair.Value.Value == ""
+		bare := v.Style&yaml.FlowStyle != 0 && pair.Key.Style == 0 && yamlfile.IsNull(pair.Value) && pair.Value.Value == ""
 		if end := strings.IndexAny(pair.Key.Value, "=: "); bare && end >= 0 {
-			p.Errorf(pair.Key.Line, "write `%s: VALUE`, with a colon and a space after the name", pair.Key.Value[:end])
+			p.Errorf(pair.Key.Line, "write `%s: VALUE`, with a colon and a space after the name, or `%s: null` if all of that is the name",
+				pair.Key.Value[:end], pair.Key.Value)
 		}
 	}
 	return pairs

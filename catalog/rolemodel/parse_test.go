@@ -90,12 +90,16 @@ func TestASettingWithoutItsColonIsNotTakenAsUnset(t *testing.T) {
 	checkLines(t, err, []string{"m.yaml:2: write `app.tenant: VALUE`", "m.yaml:3: write `app.tenant: VALUE`", "m.yaml:4: write `sub: VALUE`"})
 }
 
-func TestRolesMayBeListedAsInGrant(t *testing.T) {
-	var got [][]string
-	for _, rule := range parse(t, "restrict:\n  a: finance, payroll\n  b: 'one, role'").Restrict {
-		got = append(got, rolemodel.Texts(rule.Roles))
-	}
-	if diff := cmp.Diff([][]string{{"finance", "payroll"}, {"one, role"}}, got); diff != "" {
+func TestAClaimWithAColonInItsNameMayBeEmpty(t *testing.T) {
+	model := parse(t, `callers:
+  a:
+    settings:
+      jwt.block:
+        custom:org:
+        a=b:
+      jwt.flow: {custom:org: ~, a=b: null, "c d"}`)
+	want := catalog.Settings{"jwt.block": `{"custom:org":null,"a=b":null}`, "jwt.flow": `{"custom:org":null,"a=b":null,"c d":null}`}
+	if diff := cmp.Diff(want, model.Callers[0].Settings); diff != "" {
 		t.Error(diff)
 	}
 }

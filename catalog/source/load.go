@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"example.com/blindspot/catalog"
 	"example.com/blindspot/catalog/access"
@@ -52,6 +51,9 @@ func Load(ctx context.Context, o Options) (*Project, error) {
 	if l.model.Gold != "" {
 		p.Gold = textfile.Path(o.Dir, l.model.Path(l.model.Gold))
 	}
+	if advice := l.misnamedModel(); advice != "" {
+		l.notices = append(l.notices, advice)
+	}
 	p.URL, p.Files, p.Notices = l.url, l.files, slices.Concat(l.notices, p.Notices)
 	p.BadLabels = l.badLabels
 	return p, nil
@@ -86,9 +88,6 @@ func LoadModel(o Options) (*rolemodel.Model, error) {
 		}
 		name = textfile.Name(o.Dir, o.Roles)
 	} else if !textfile.Exists(o.Dir, name) {
-		if misnamed := strings.TrimSuffix(name, ".yaml") + ".yml"; textfile.Exists(o.Dir, misnamed) {
-			return nil, fmt.Errorf("the default role model is %s, not %s; rename it, or name it with --roles", name, misnamed)
-		}
 		return &rolemodel.Model{}, nil
 	}
 	text, err := textfile.ReadIn(o.Dir, name)
@@ -96,6 +95,16 @@ func LoadModel(o Options) (*rolemodel.Model, error) {
 		return nil, fmt.Errorf("role model %w", err)
 	}
 	return rolemodel.Parse(name, text)
+}
+
+// misnamedModel says so if no role model applies while a file has nearly the default's
+// name. That is no error, since the file may as well be a CI job's.
+func (l *loader) misnamedModel() string {
+	const misnamed = "blindspot.yml"
+	if l.Model != nil || l.model.File != "" || !textfile.Exists(l.Dir, misnamed) {
+		return ""
+	}
+	return fmt.Sprintf("%s is not read; if it is the role model, rename it to %s, or name it with --roles", misnamed, rolemodel.DefaultFile)
 }
 
 // FromCatalog applies a role model, which may be nil, to a catalog that has had

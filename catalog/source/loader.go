@@ -73,6 +73,9 @@ func (l *loader) inputs() (inputs []input, err error) {
 		inputs = append(inputs, more...)
 	}
 	if len(inputs) == 0 {
+		if advice := l.misnamedModel(); advice != "" {
+			return nil, fmt.Errorf("%w\n%s", ErrNoCatalog, advice)
+		}
 		return nil, ErrNoCatalog
 	}
 	for _, in := range inputs[1:] {

@@ -2,6 +2,7 @@ package gitref
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 )
@@ -11,7 +12,10 @@ const ForkSuffix = "..."
 
 // Tree returns the id of the tree of files that a ref names.
 func (r *Repository) Tree(ctx context.Context, ref string) (string, error) {
-	ref, fork := strings.CutSuffix(ref, ForkSuffix)
+	ref, end, fork := strings.Cut(ref, ForkSuffix)
+	if ref == "" || end != "" && end != "HEAD" || strings.Contains(ref, "..") {
+		return "", errors.New("name one ref, as in main, or main... for where this branch left it")
+	}
 	tree, found := r.resolve(ctx, ref+"^{tree}")
 	if !found {
 		return "", r.missing(ctx, ref)

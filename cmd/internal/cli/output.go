@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -27,6 +26,7 @@ var formatOfExtension = map[string]report.Format{
 
 // outputFlags are --format and --output.
 type outputFlags struct {
+	command string
 	offered []report.Format
 	named   report.Format
 	path    string
@@ -34,8 +34,7 @@ type outputFlags struct {
 
 // register adds the flags to a command. The first format is the default.
 func (o *outputFlags) register(cmd *cobra.Command, formats ...report.Format) {
-	o.offered = formats
-	cmd.PreRunE = o.checkExtension
+	o.command, o.offered = cmd.Name(), formats
 	cmd.Flags().Var(o, "format", "one of "+strings.Join(o.names(), ", ")+" (default "+string(formats[0])+", or what the name of --output implies)")
 	cmd.Flags().StringVarP(&o.path, "output", "o", "", "write to `FILE` instead of standard output")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(o.names(), cobra.ShellCompDirectiveNoFileComp)))
@@ -46,15 +45,15 @@ func (o *outputFlags) format() report.Format {
 	if o.named != "" {
 		return o.named
 	}
-	return cmp.Or(formatOfExtension[strings.ToLower(filepath.Ext(o.path))], o.offered[0])
+	if slices.Contains(o.offered, o.implied()) {
+		return o.implied()
+	}
+	return o.offered[0]
 }
 
-// checkExtension keeps a file from being named for a format that it does not hold.
-func (o *outputFlags) checkExtension(cmd *cobra.Command, _ []string) error {
-	if format := o.format(); !slices.Contains(o.offered, format) {
-		return fmt.Errorf("%s cannot write %s, as the name of --output implies; its formats are %s", cmd.Name(), format, strings.Join(o.names(), ", "))
-	}
-	return nil
+// implied returns the format that the name of the file implies, or "".
+func (o *outputFlags) implied() report.Format {
+	return formatOfExtension[strings.ToLower(filepath.Ext(o.path))]
 }
 
 func (o *outputFlags) names() []string {
@@ -85,6 +84,9 @@ func (a *app) render(ctx context.Context, o *outputFlags, doc *report.Document) 
 	if isAmong(o.path, a.inputs) {
 		return fmt.Errorf("%s is one of the files that the report is made from; choose another --output", o.path)
 	}
+	if o.named == "" && o.implied() != "" && o.implied() != o.format() {
+		a.warn("%s has no %s format, so %s holds a %s; --format takes %s", o.command, o.implied(), o.path, o.format(), strings.Join(o.names(), ", "))
+	}
 	return a.write(ctx, o.path, func(w io.Writer) error { return doc.Render(w, o.format(), screenOf(w)) })
 }
 
@@ -94,6 +96,7 @@ func (a *app) write(ctx context.Context, path string, content func(io.Writer) er
 	if path == "" || path == "-" {
 		return content(a.Out)
 	}
+	a.reportFile = path
 	return a.writeFile(ctx, path, content)
 }
 

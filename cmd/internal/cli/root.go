@@ -46,6 +46,8 @@ type app struct {
 	writing sync.Mutex
 	// inputs are the files that the run has read, and that no report may replace.
 	inputs []string
+	// reportFile is where the result went, if not to the standard output.
+	reportFile string
 }
 
 // Main runs the process's own command line, and returns its exit status.
@@ -71,6 +73,9 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 	case err == nil:
 		return exitDone
 	case errors.Is(err, errFindings):
+		if a.reportFile != "" {
+			a.warn("there are findings; see %s", a.reportFile)
+		}
 		return exitFindings
 	}
 	_, _ = fmt.Fprintln(a.Err, "blindspot:", report.PrintableLines(withoutPasswords(err.Error())))

@@ -22,11 +22,13 @@ type posting struct {
 	place place
 }
 
-// holding is a posting as its relation sees it.
-type holding struct {
-	term  termID
-	place place
-}
+// holding is a posting as its relation sees it: a term, and below it a place.
+type holding uint32
+
+func newHolding(t termID, at place) holding { return holding(t)<<placeBits | holding(at) }
+
+func (h holding) term() termID { return termID(h >> placeBits) }
+func (h holding) place() place { return place(h & (1<<placeBits - 1)) }
 
 // termPostings is one term of one shard.
 type termPostings struct {
@@ -74,7 +76,7 @@ func (ix *Index) merge(shard []termPostings) {
 		t := ix.term(found.text)
 		t.postings = append(t.postings, found.postings...)
 		for _, p := range found.postings {
-			ix.docs[p.doc].holds = append(ix.docs[p.doc].holds, holding{t.id, p.place})
+			ix.docs[p.doc].holds = append(ix.docs[p.doc].holds, newHolding(t.id, p.place))
 		}
 	}
 }
@@ -121,15 +123,18 @@ func (f placedField) AnalyzedTokenFrequencies() index.TokenFrequencies { return 
 
 func (ix *Index) batch(first int) *index.Batch {
 	batch, labeller, found := index.NewBatch(), newLabeller(ix.names), map[string]place{}
+	// bleve takes a term's text from its key, so all terms in one place can share a frequency.
+	var frequencies [inName + 1]index.TokenFreq
+	for at := range frequencies {
+		frequencies[at].SetFrequency(at)
+	}
 	for id := first; id < min(first+shardSize, len(ix.docs)); id++ {
 		clear(found)
 		labeller.describe(&ix.docs[id], found)
 		ix.docs[id].holds = make([]holding, 0, len(found))
 		terms := make(index.TokenFrequencies, len(found))
 		for text, at := range found {
-			frequency := &index.TokenFreq{Term: []byte(text)}
-			frequency.SetFrequency(int(at))
-			terms[text] = frequency
+			terms[text] = &frequencies[at]
 		}
 		text := document.NewTextFieldWithIndexingOptions(field, nil, nil, index.IndexField)
 		batch.Update(document.NewDocument(strconv.Itoa(id)).AddField(placedField{text, terms}))

@@ -126,8 +126,8 @@ func (r *ranker) add(t *term, by link, emphasis float64, origin int) {
 // eachHeld yields the position of each clause whose term a relation holds itself, and where.
 func (r *ranker) eachHeld(id docID, yield func(clause int, at place)) {
 	for _, h := range r.ix.docs[id].holds {
-		if at := r.clauseOf[h.term]; at != 0 {
-			yield(int(at-1), h.place)
+		if at := r.clauseOf[h.term()]; at != 0 {
+			yield(int(at-1), h.place())
 		}
 	}
 }

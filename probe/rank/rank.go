@@ -42,10 +42,10 @@ type Index struct {
 	// neighbours are the relations that each one joins, in order. Walks over joins
 	// are faster for having them apart from docs.
 	neighbours [][]docID
-	// prior is what each relation scores before any term is matched.
-	prior        []int32
-	highestPrior int32
-	fitScale     float64
+	// priors are each relation's level before any term is matched, and prior is the same for the search.
+	priors   []uint8
+	prior    levels
+	fitScale float64
 	// rankers holds the working memory of idle goroutines.
 	rankers sync.Pool
 }
@@ -142,6 +142,21 @@ func topmost(relation *catalog.Relation, listed map[*catalog.Relation]bool) *cat
 	}
 	return top
 }
+
+func (ix *Index) setPriors() {
+	ix.fitScale = fitScale(max(1, len(ix.docs)))
+	ix.priors = make([]uint8, len(ix.docs))
+	all := make([]docID, len(ix.docs))
+	for id := range ix.docs {
+		d := &ix.docs[id]
+		size := ix.schemas[d.schema].size()
+		all[id], d.nameLength = docID(id), len(ix.names.words[d.Relation.Name])
+		ix.priors[id], d.appeal = priorLevel(d.nameLength, size), inPoints(appeal(len(d.Columns), size))
+	}
+	ix.prior = newLevels(len(all), all, func(id docID) uint8 { return ix.priors[id] })
+}
+
+func (ix *Index) priorOf(id docID) int32 { return priorPoints * int32(ix.priors[id]) }
 
 // Top returns the k best relations for a question, best first. It returns fewer
 // when fewer have anything to do with it.

@@ -10,10 +10,9 @@ import (
 
 // ranker is the working memory for one question at a time.
 //
-// It sums the question's rarer terms over the relations that they reach. The
-// common terms, such as a column that every table has, would cost a pass over the
-// catalog each; they are looked up only for as long as they could still lift a
-// relation into the result.
+// It sums what few relations have of the question's terms, relation by relation.
+// What many have, such as a column of every fifth table, would cost a pass over the
+// catalog for each term; the sieve finds the few for which that can matter.
 type ranker struct {
 	ix       *Index
 	analyser *analyser
@@ -27,28 +26,22 @@ type ranker struct {
 	// clauseOf gives each term's position in clauses, from 1, and 0 for the others.
 	clauseOf []int32
 
-	// sums is what the rarer terms give each relation, on top of floor. The floor
+	// sums is what the lists give each relation, on top of floor. The floor
 	// rises above all sums for each search, which saves clearing them. A sum is
-	// below it if no term reached the relation, and equal to it once that is scored.
+	// below it if no list reached the relation, and equal to it once that is scored.
 	sums           []int32
 	floor, ceiling int32
 	lists          []list
-	lookups        []lookup
-	// most is the most that the lookups and the prior can add to a sum.
-	most int32
-	best []scored
+	sieve          sieve
+	// widespread is set if a term has layers, and so reaches relations that are in no list.
+	widespread bool
+	best       []scored
 }
 
-// list is the part of a term that reaches few relations.
+// list is what few relations have of a term.
 type list struct {
-	*term
+	*levels
 	// points is for each level, and most for the highest.
-	points, most int32
-}
-
-// lookup is the common part of a term.
-type lookup struct {
-	levels       []uint8
 	points, most int32
 }
 
@@ -70,7 +63,7 @@ func (s scored) compare(other scored) int {
 func newRanker(ix *Index) *ranker {
 	return &ranker{
 		ix: ix, analyser: newAnalyser(), entries: map[string]*wordEntry{},
-		reach:    reach{strength: make([]float64, len(ix.docs))},
+		reach: reach{strength: make([]float64, len(ix.docs))}, sieve: newSieve(len(ix.docs)),
 		clauseOf: make([]int32, len(ix.terms)), sums: make([]int32, len(ix.docs)),
 	}
 }
@@ -79,24 +72,29 @@ func newRanker(ix *Index) *ranker {
 func (ix *Index) ask(question string) *ranker {
 	r := ix.rankers.Get().(*ranker)
 	r.read(question)
-	r.most = ix.highestPrior
 	for i := range r.clauses {
-		t, points := r.clauses[i].term, r.clauses[i].points()
-		if len(t.reached) > 0 {
-			r.lists = append(r.lists, list{t, points, points * int32(t.highestLevel)})
-		}
-		if t.common != nil {
-			most := points * int32(t.commonLevel)
-			r.lookups, r.most = append(r.lookups, lookup{t.common, points, most}), r.most+most
-		}
+		r.count(&r.clauses[i].term.levels, r.clauses[i].points())
 	}
+	r.widespread = len(r.sieve.layers) > 0
+	r.count(&ix.prior, priorPoints)
+	r.sieve.fill()
 	slices.SortFunc(r.lists, func(a, b list) int { return len(a.reached) - len(b.reached) })
 	return r
 }
 
+// count makes some levels a part of every score.
+func (r *ranker) count(l *levels, points int32) {
+	if len(l.reached) > 0 {
+		r.lists = append(r.lists, list{l, points, points * int32(l.highestExcess)})
+	}
+	for _, layer := range l.layers {
+		r.sieve.layers = append(r.sieve.layers, weighted{holders: layer.holders, points: points * int32(layer.step)})
+	}
+}
+
 func (r *ranker) release() {
 	r.forgetTerms()
-	r.clauses, r.lists, r.lookups = r.clauses[:0], r.lists[:0], r.lookups[:0]
+	r.clauses, r.lists, r.sieve.layers = r.clauses[:0], r.lists[:0], r.sieve.layers[:0]
 	r.ix.rankers.Put(r)
 }
 
@@ -118,9 +116,9 @@ func (r *ranker) sum() {
 //
 //go:noinline
 func (l list) addTo(sums []int32, floor int32) {
-	levels := l.levels[:len(l.reached)]
+	excess := l.excess[:len(l.reached)]
 	for i, id := range l.reached {
-		sums[id] = max(sums[id], floor) + l.points*int32(levels[i])
+		sums[id] = max(sums[id], floor) + l.points*int32(excess[i])
 	}
 }
 
@@ -128,27 +126,33 @@ func (l list) addTo(sums []int32, floor int32) {
 // It takes the shortest lists first, and stops when a relation that is in none of
 // those taken could not reach the bar.
 func (r *ranker) search(bar *scored, found func(scored)) {
-	rest, sums := r.ceiling-r.floor, r.sums
+	rest, most, sums := r.ceiling-r.floor, r.sieve.most, r.sums
 	try := func(id docID, sum int32) {
 		if s, ok := r.score(id, sum, *bar); ok {
 			found(s)
 		}
 	}
 	for _, l := range r.lists {
-		if rest+r.most < bar.score {
+		if rest+most < bar.score {
 			return
 		}
 		for reached := l.reached; ; reached = reached[1:] {
-			if reached = fromFirstAbove(reached, sums, r.floor+max(0, bar.score-r.most-1)); len(reached) == 0 {
+			if reached = fromFirstAbove(reached, sums, r.floor+max(0, bar.score-most-1)); len(reached) == 0 {
 				break
 			}
-			try(reached[0], sums[reached[0]]-r.floor)
-			sums[reached[0]] = r.floor
+			id := reached[0]
+			if sum := sums[id] - r.floor; sum+r.sieve.bound(id) >= bar.score {
+				try(id, sum)
+			}
+			sums[id] = r.floor
 		}
 		rest -= l.most
 	}
 	// The others can only lose a tie to the bar from some point on, as they come in order.
-	for id := docID(0); len(r.lookups) > 0 && int(id) < len(sums) && (scored{id, r.most}).beats(*bar); id++ {
+	for id := docID(0); r.widespread && (scored{id, most}).beats(*bar); id++ {
+		if id = r.sieve.next(id, bar.score); int(id) >= len(sums) {
+			return
+		}
 		if sums[id] < r.floor {
 			try(id, 0)
 		}
@@ -169,15 +173,8 @@ func fromFirstAbove(ids []docID, sums []int32, limit int32) []docID {
 
 // score completes a relation's sum, if some term reaches it and it beats the bar.
 func (r *ranker) score(id docID, sum int32, bar scored) (_ scored, ok bool) {
-	prior := r.ix.prior[id]
-	best := scored{id, sum + r.most - r.ix.highestPrior + prior}
-	for _, l := range r.lookups {
-		if best.score < bar.score {
-			return best, false
-		}
-		best.score -= l.most - l.points*int32(l.levels[id])
-	}
-	return best, best.score > prior && best.beats(bar)
+	s := scored{id, sum + r.sieve.exact(id)}
+	return s, s.beats(bar) && s.score > r.ix.priorOf(id)
 }
 
 // ranking returns at least the first k relations, if there are so many. It is
@@ -219,18 +216,12 @@ func (ix *Index) Exhaustive(question string, k int) []*catalog.Relation {
 	defer r.release()
 	sums := make([]int32, len(ix.docs))
 	for _, c := range r.clauses {
-		points := c.points()
-		for id, level := range c.term.common {
-			sums[id] += points * int32(level)
-		}
-		for i, id := range c.term.reached {
-			sums[id] += points * int32(c.term.levels[i])
-		}
+		c.term.each(func(id docID, level uint8) { sums[id] += c.points() * int32(level) })
 	}
 	var all []scored
 	for id, sum := range sums {
 		if sum > 0 {
-			all = append(all, scored{docID(id), sum + ix.prior[id]})
+			all = append(all, scored{docID(id), sum + ix.priorOf(docID(id))})
 		}
 	}
 	slices.SortFunc(all, scored.compare)

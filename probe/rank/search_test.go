@@ -27,7 +27,7 @@ func mixedQuestion(random *rand.Rand, relations []*catalog.Relation) string {
 func TestShortCutsEqualExhaustiveScoring(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, shape := range synthetic.Shapes {
-		for _, tables := range []int{1, 7, 90, 1100} {
+		for _, tables := range []int{1, 7, 90, 2600} {
 			cat := synthetic.Catalog(shape, tables, random.Uint64())
 			index, relations := indexOf(t, cat), cat.Relations()
 			for range 150 {

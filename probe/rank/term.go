@@ -3,7 +3,6 @@ package rank
 import (
 	"iter"
 	"math"
-	"slices"
 	"sync"
 )
 
@@ -22,15 +21,7 @@ type term struct {
 	// Most terms are never asked for, so the rest is worked out on first use.
 	prepare sync.Once
 	rarity  float64
-	// A level is a rounded strength, and is held in two parts. Up to commonLevel,
-	// if that is not 0, common has it for every relation. What a few have beyond
-	// that is in levels, beside reached.
-	commonLevel uint8
-	common      []uint8
-	reached     []docID
-	levels      []uint8
-	// highestLevel is the greatest of levels.
-	highestLevel uint8
+	levels
 }
 
 // reach is how strongly one term speaks for each relation. It is working
@@ -125,64 +116,17 @@ func (ix *Index) prepared(t *term, r *reach) *term {
 			schemas = len(t.postings)
 		}
 		t.rarity = rarity(len(ix.docs), len(t.postings), schemas)
-		r.drainInto(t)
+		t.levels = r.drain()
 	})
 	return t
 }
 
-// A level that more than one relation in commonShare has, or exceeds, is common.
-const commonShare = 8
-
-func (r *reach) level(id docID) uint8 { return uint8(math.Round(r.strength[id] * levelsPerUnit)) }
-
-// commonLevel returns the highest common level, or 0.
-func (r *reach) commonLevel() uint8 {
-	if commonShare*len(r.touched) <= len(r.strength) {
-		return 0
-	}
-	var counts [math.MaxUint8 + 1]int
+// drain returns the strengths as levels, and empties r.
+func (r *reach) drain() levels {
+	rounded := newLevels(len(r.strength), r.touched, func(id docID) uint8 { return uint8(math.Round(r.strength[id] * levelsPerUnit)) })
 	for _, id := range r.touched {
-		counts[r.level(id)]++
-	}
-	level := uint8(math.MaxUint8)
-	for atLeast := counts[level]; commonShare*atLeast <= len(r.strength); atLeast += counts[level] {
-		level--
-	}
-	return level
-}
-
-func (r *reach) drainInto(t *term) {
-	if t.commonLevel = r.commonLevel(); t.commonLevel > 0 {
-		t.common = make([]uint8, len(r.strength))
-	} else {
-		t.reached, t.levels = make([]docID, 0, len(r.touched)), make([]uint8, 0, len(r.touched))
-	}
-	for _, id := range r.touched {
-		level := r.level(id)
-		if t.common != nil {
-			t.common[id] = min(level, t.commonLevel)
-		}
-		if level > t.commonLevel {
-			t.reached, t.levels = append(t.reached, id), append(t.levels, level-t.commonLevel)
-		}
 		r.strength[id] = 0
 	}
-	if len(t.levels) > 0 {
-		t.highestLevel = slices.Max(t.levels)
-	}
 	r.touched = r.touched[:0]
-}
-
-func (ix *Index) setPriors() {
-	ix.fitScale = fitScale(max(1, len(ix.docs)))
-	ix.prior = make([]int32, len(ix.docs))
-	for id := range ix.docs {
-		d := &ix.docs[id]
-		d.nameLength = len(ix.names.words[d.Relation.Name])
-		size := ix.schemas[d.schema].size()
-		d.appeal = inPoints(appeal(len(d.Columns), size))
-		prior := priorScore(d.nameLength, size)
-		ix.prior[id] = inPoints(prior)
-		ix.highestPrior = max(ix.highestPrior, ix.prior[id])
-	}
+	return rounded
 }

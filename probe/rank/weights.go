@@ -16,6 +16,8 @@ const (
 	inColumn
 	inNamePart
 	inName
+
+	placeBits = 3
 )
 
 // strength is how surely a term in this place says that the relation is meant.
@@ -118,12 +120,14 @@ func rarity(relations, holders, holdingSchemas int) float64 {
 	return 1.6 * math.Pow(math.Log1p(float64(relations)/spread), 0.7)
 }
 
-// priorScore favours short names, of which a question leaves less unsaid, and
+// priorLevel favours short names, of which a question leaves less unsaid, and
 // the relations of small schemas, which share their schema's chance among fewer.
-// It stays below the worth of one matched word.
-func priorScore(nameWords, schemaSize int) float64 {
-	return 0.4*float64(3-min(nameWords, 3)) + 0.4*math.Round(4-math.Log2(float64(min(schemaSize, 16))))
+func priorLevel(nameWords, schemaSize int) uint8 {
+	return uint8(3-min(nameWords, 3)) + uint8(math.Round(4-math.Log2(float64(min(schemaSize, 16)))))
 }
+
+// priorPoints is for each level, and keeps the highest below the worth of one matched word.
+const priorPoints = 0.4 * pointsPerUnit
 
 // Strengths are rounded to levels, which fit a byte, and scores to points, so
 // that their sums are exact in any order.

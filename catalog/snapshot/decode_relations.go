@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	fastjson "github.com/segmentio/encoding/json"
@@ -32,12 +33,23 @@ type columnType struct {
 // relationScratch is what one core keeps from one relation to the next.
 type relationScratch struct {
 	stored relation
-	names  intern.Table
+	// columnGrants has room for the first grants of each column. Left to itself,
+	// the parser makes room for ten in every list.
+	columnGrants [32][2]grant
+	names        intern.Table
 }
 
-// parse returns a relation whose columns, grants and primary key last until the next call.
+// parse returns a relation whose lists, its parents aside, last until the next call.
 func (s *relationScratch) parse(text []byte) (*relation, error) {
-	s.stored = relation{Columns: emptied(s.stored.Columns), Grants: emptied(s.stored.Grants), PrimaryKey: emptied(s.stored.PrimaryKey)}
+	last := &s.stored
+	s.stored = relation{
+		Columns: emptied(last.Columns), PrimaryKey: emptied(last.PrimaryKey), ForeignKeys: emptied(last.ForeignKeys),
+		Grants: emptied(last.Grants), Policies: emptied(last.Policies),
+	}
+	columns := s.stored.Columns[:min(cap(s.stored.Columns), len(s.columnGrants))]
+	for i := range columns {
+		columns[i].Grants = emptied(s.columnGrants[i][:])
+	}
 	return &s.stored, unmarshal(text, &s.stored, fastjson.DontCopyString)
 }
 
@@ -93,7 +105,7 @@ func checkAncestry(r *catalog.Relation, checked map[*catalog.Relation]bool) {
 }
 
 func (d *decoder) declare(stored *relation, names *intern.Table) declared {
-	r := declared{parents: stored.Parents, foreignKeys: stored.ForeignKeys, policies: stored.Policies, query: stored.Query}
+	r := declared{parents: stored.Parents, foreignKeys: slices.Clone(stored.ForeignKeys), policies: slices.Clone(stored.Policies), query: stored.Query}
 	r.Relation = &catalog.Relation{
 		Schema: d.schema(stored.Schema), Name: strings.Clone(stored.Name), Kind: constant[catalog.RelationKind](relationKinds, stored.Kind),
 		Origin: constant[catalog.Origin](origins, stored.Origin), Owner: d.roleOr(stored.Owner, nil), Comment: strings.Clone(stored.Comment),

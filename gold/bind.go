@@ -6,17 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"example.com/blindspot/catalog"
 	"example.com/blindspot/catalog/bind"
 	"example.com/blindspot/catalog/source"
 	"example.com/blindspot/catalog/sqltext"
+	"example.com/blindspot/internal/batches"
 	"example.com/blindspot/internal/nearest"
 )
 
@@ -67,17 +65,16 @@ func Bind(ctx context.Context, p *source.Project, f *File) (*Set, error) {
 	b := newLabelBinder(p, f)
 	labelled := make([]*Labelled, len(f.Questions))
 	faults := make([]error, len(f.Questions))
-	var group errgroup.Group
-	workers := runtime.GOMAXPROCS(0)
-	for worker := range workers {
-		group.Go(func() error {
-			for i := worker; i < len(f.Questions) && ctx.Err() == nil; i += workers {
-				labelled[i], faults[i] = b.bind(f.Questions[i])
-			}
-			return ctx.Err()
-		})
-	}
-	if err := group.Wait(); err != nil {
+	err := batches.Each(f.Questions, func(first int, batch []*Question) error {
+		var queue bind.Queue
+		for i := 0; i < len(batch) && ctx.Err() == nil; i++ {
+			pending := b.prepare(batch[i])
+			queue.Add(batch[i].SQL, func() { labelled[first+i], faults[first+i] = pending() })
+		}
+		queue.Flush()
+		return ctx.Err()
+	})
+	if err != nil {
 		return nil, err
 	}
 	set := &Set{File: f}
@@ -134,7 +131,32 @@ func (b *labelBinder) schemaOf(q *Question) *catalog.Schema {
 	return cmp.Or(b.Catalog.Schemas[q.Database], b.schemas[strings.ToLower(q.Database)])
 }
 
-func (b *labelBinder) bind(q *Question) (*Labelled, error) {
+// prepare parses a question's SQL, if it has any.
+func (b *labelBinder) prepare(q *Question) bind.Pending[*Labelled] {
+	var parsed *bind.Parsed
+	var err error
+	switch {
+	case q.problem != "":
+		err = errors.New(q.problem)
+	case q.SQL != "":
+		parsed, err = b.parse(q)
+	case len(q.Tables) == 0:
+		err = errors.New("the question has neither tables nor sql")
+	}
+	return func() (*Labelled, error) {
+		l, unknownDatabase := b.inDatabase(q)
+		switch {
+		case unknownDatabase != nil || err != nil:
+			return nil, cmp.Or(unknownDatabase, err)
+		case parsed != nil:
+			return l, b.bindSQL(l, parsed)
+		}
+		return l, b.bindTables(l)
+	}
+}
+
+// inDatabase returns a question with only its db_id bound.
+func (b *labelBinder) inDatabase(q *Question) (*Labelled, error) {
 	l := &Labelled{Question: q}
 	if q.Database != "" && b.schemas != nil {
 		schema := b.schemaOf(q)
@@ -143,15 +165,7 @@ func (b *labelBinder) bind(q *Question) (*Labelled, error) {
 		}
 		l.database = []*catalog.Schema{schema}
 	}
-	switch {
-	case q.problem != "":
-		return nil, errors.New(q.problem)
-	case q.SQL != "":
-		return l, b.bindSQL(l)
-	case len(q.Tables) > 0:
-		return l, b.bindTables(l)
-	}
-	return nil, errors.New("the question has neither tables nor sql")
+	return l, nil
 }
 
 func (b *labelBinder) bindTables(l *Labelled) error {
@@ -168,17 +182,13 @@ func (b *labelBinder) bindTables(l *Labelled) error {
 	return nil
 }
 
-func (b *labelBinder) bindSQL(l *Labelled) error {
-	parsed, err := b.parse(l.Question)
-	if err != nil {
-		return err
-	}
+func (b *labelBinder) bindSQL(l *Labelled, parsed *bind.Parsed) error {
 	l.parsed = sync.OnceValues(func() (*bind.Parsed, error) { return b.parse(l.Question) })
 	paths := b.paths
 	if l.database != nil {
 		paths = [][]*catalog.Schema{l.database}
 	}
-	var first error
+	var first, err error
 	for _, path := range paths {
 		if l.statement, err = parsed.Under(path); err == nil {
 			l.relations, l.boundPath = relationsOf(l.statement), path

@@ -19,17 +19,20 @@ type Scope struct {
 
 // Query binds a SelectStmt node, as of a view.
 func (s Scope) Query(node *pg.Node) (*catalog.Query, error) {
-	b := &binder{Scope: s}
-	return run(func() *catalog.Query { return b.statement(b.query(node, nil)).Query })
+	return (&binder{Scope: s}).definition(node)
 }
 
 // QueryText is Query for text, in the catalog's dialect.
-func (s Scope) QueryText(sql string) (*catalog.Query, error) {
+func (s Scope) QueryText(sql string) (*catalog.Query, error) { return s.ParseQuery(sql)() }
+
+// ParseQuery is the first half of QueryText.
+func (s Scope) ParseQuery(sql string) Pending[*catalog.Query] {
 	b := &binder{Scope: s}
 	node, err := b.parse(sql)
-	if err != nil {
-		return nil, err
-	}
+	return pending(node, err, b.definition)
+}
+
+func (b *binder) definition(node *pg.Node) (*catalog.Query, error) {
 	return run(func() *catalog.Query { return b.statement(b.query(node, nil)).Query })
 }
 
@@ -60,23 +63,25 @@ func (s Scope) PolicyExpr(row *catalog.Source, node *pg.Node) (catalog.Expr, err
 
 // PolicyText is PolicyExpr for text.
 func (s Scope) PolicyText(row *catalog.Source, sql string) (catalog.Expr, error) {
+	return s.ParsePolicy(row, sql)()
+}
+
+// ParsePolicy is the first half of PolicyText.
+func (s Scope) ParsePolicy(row *catalog.Source, sql string) Pending[catalog.Expr] {
 	node, err := parseExpression(sql)
-	if err != nil {
-		return nil, err
-	}
-	return s.PolicyExpr(row, node)
+	return pending(node, err, func(node *pg.Node) (catalog.Expr, error) { return s.PolicyExpr(row, node) })
 }
 
 // Default binds the default of a function's argument.
 func (s Scope) Default(node *pg.Node) (catalog.Expr, error) { return s.expression(node) }
 
 // DefaultText is Default for text.
-func (s Scope) DefaultText(sql string) (catalog.Expr, error) {
+func (s Scope) DefaultText(sql string) (catalog.Expr, error) { return s.ParseDefault(sql)() }
+
+// ParseDefault is the first half of DefaultText.
+func (s Scope) ParseDefault(sql string) Pending[catalog.Expr] {
 	node, err := parseExpression(sql)
-	if err != nil {
-		return nil, err
-	}
-	return s.Default(node)
+	return pending(node, err, s.Default)
 }
 
 // DefaultsText binds a comma-separated list of defaults, as pg_get_expr prints proargdefaults.

@@ -1,11 +1,9 @@
 package snapshot
 
 import (
-	"cmp"
 	"fmt"
-	"runtime"
-	"sync"
-	"sync/atomic"
+
+	"example.com/blindspot/internal/batches"
 )
 
 // damage is what the decoder panics with when the file contradicts itself.
@@ -35,27 +33,10 @@ func listed[T any](object *T, kind, name string) *T {
 	return object
 }
 
-// inParallel runs work for each index on all cores, and panics with the earliest
-// damage. Each core has a Scratch of its own, which starts as the zero value.
-func inParallel[Scratch any](count int, work func(scratch *Scratch, i int)) {
-	const batch = 64
-	failures := make([]error, (count+batch-1)/batch)
-	var taken atomic.Int64
-	var group sync.WaitGroup
-	for range runtime.GOMAXPROCS(0) {
-		group.Go(func() {
-			var scratch Scratch
-			for n := int(taken.Add(1)) - 1; n < len(failures); n = int(taken.Add(1)) - 1 {
-				failures[n] = guarded(func() {
-					for i := n * batch; i < min(count, (n+1)*batch); i++ {
-						work(&scratch, i)
-					}
-				})
-			}
-		})
-	}
-	group.Wait()
-	if err := cmp.Or(failures...); err != nil {
+// inParallel runs work on all cores for each batch of items, with the index of its
+// first, and panics with the earliest damage.
+func inParallel[T any](items []T, work func(first int, batch []T)) {
+	if err := batches.Each(items, func(first int, batch []T) error { return guarded(func() { work(first, batch) }) }); err != nil {
 		panic(err)
 	}
 }

@@ -7,7 +7,6 @@ import (
 	fastjson "github.com/segmentio/encoding/json"
 
 	"example.com/blindspot/catalog"
-	"example.com/blindspot/catalog/bind"
 )
 
 // decoder builds a catalog in passes: objects, then what refers to them, then the SQL over those.
@@ -29,11 +28,8 @@ func decode(doc *document[fastjson.RawMessage]) (Snapshot, error) {
 			d.linkColumnTypes(&relations[i])
 		}
 		functions := convert(doc.Functions, d.function)
-		for i, fn := range functions {
-			d.bindDefaults(fn, doc.Functions[i].Arguments)
-		}
-		inParallel(len(functions), func(_ *struct{}, i int) { functions[i].Query = d.query(doc.Functions[i].Query) })
-		inParallel(len(relations), func(_ *struct{}, i int) { d.complete(&relations[i]) })
+		inParallel(relations, d.link)
+		d.bindSQL(functions, doc.Functions, relations)
 		d.gaps(doc.Gaps, functions)
 		locateOthers(s, d.cat.SortedRoles(), d.places.fill)
 	})
@@ -131,30 +127,6 @@ func (d *decoder) types(stored []userType) {
 	}
 }
 
-func (d *decoder) scope() bind.Scope { return bind.Scope{Catalog: d.cat, Stored: true} }
-
-func (d *decoder) query(sql string) *catalog.Query {
-	if sql == "" {
-		return nil
-	}
-	q, err := d.scope().QueryText(sql)
-	if err != nil {
-		return catalog.UnboundQuery(sql, err.Error())
-	}
-	return q
-}
-
-func expression(sql string, bindText func(string) (catalog.Expr, error)) catalog.Expr {
-	if sql == "" {
-		return nil
-	}
-	e, err := bindText(sql)
-	if err != nil {
-		return &catalog.Unbound{SQL: sql, Why: err.Error()}
-	}
-	return e
-}
-
 func (d *decoder) argument(a argument) catalog.Argument {
 	return catalog.Argument{Name: a.Name, Type: d.dataType(a.typeRef), Variadic: a.Variadic}
 }
@@ -171,12 +143,6 @@ func (d *decoder) function(stored function) *catalog.Function {
 	fn.ACL = d.acl(stored.Grants, fn.Owner)
 	fn.Schema.Functions[fn.Name] = append(fn.Schema.Functions[fn.Name], fn)
 	return fn
-}
-
-func (d *decoder) bindDefaults(fn *catalog.Function, stored []argument) {
-	for i, a := range stored {
-		fn.Arguments[i].Default = expression(a.Default, d.scope().DefaultText)
-	}
 }
 
 func (d *decoder) gaps(stored []gap, functions []*catalog.Function) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	fastjson "github.com/segmentio/encoding/json"
 
@@ -65,12 +66,17 @@ func emptied[T any](list []T) []T {
 
 func (d *decoder) declareRelations(texts []fastjson.RawMessage) []declared {
 	relations := make([]declared, len(texts))
-	inParallel(len(texts), func(scratch *relationScratch, i int) {
-		stored, err := scratch.parse(texts[i])
-		if err != nil {
-			panic(damage(fmt.Sprintf("relation %d: %v", i+1, err)))
+	scratches := sync.Pool{New: func() any { return &relationScratch{} }}
+	inParallel(texts, func(first int, batch []fastjson.RawMessage) {
+		scratch := scratches.Get().(*relationScratch)
+		defer scratches.Put(scratch)
+		for i, text := range batch {
+			stored, err := scratch.parse(text)
+			if err != nil {
+				panic(damage(fmt.Sprintf("relation %d: %v", first+i+1, err)))
+			}
+			relations[first+i] = d.declare(stored, &scratch.names)
 		}
-		relations[i] = d.declare(stored, &scratch.names)
 	})
 	for _, r := range relations {
 		if r.Schema.Relations[r.Name] != nil {
@@ -137,19 +143,19 @@ func (d *decoder) linkColumnTypes(r *declared) {
 	}
 }
 
-func (d *decoder) complete(r *declared) {
-	r.Query = d.query(strings.Clone(r.query))
-	r.ForeignKeys = convert(r.foreignKeys, func(key foreignKey) catalog.ForeignKey {
-		target := d.relation(key.Target)
-		return catalog.ForeignKey{Columns: columnsOf(r.Relation, key.Columns), Target: target, TargetColumns: columnsOf(target, key.TargetColumns)}
-	})
-	r.Policies = convert(r.policies, func(p policy) *catalog.Policy {
-		row := &catalog.Source{Relation: r.Relation}
-		clause := func(sql string) (catalog.Expr, error) { return d.scope().PolicyText(row, sql) }
-		return &catalog.Policy{
-			Name: strings.Clone(p.Name), Commands: privilegesOf(p.For), Restrictive: p.Restrictive, Roles: convert(p.To, d.role),
-			Row: row, Using: expression(strings.Clone(p.Using), clause), Check: expression(strings.Clone(p.Check), clause),
-		}
-	})
-	locateRelation(r.Relation, d.places.fill)
+// link gives relations their foreign keys, their places, and their policies less the clauses.
+func (d *decoder) link(_ int, relations []declared) {
+	for _, r := range relations {
+		r.ForeignKeys = convert(r.foreignKeys, func(key foreignKey) catalog.ForeignKey {
+			target := d.relation(key.Target)
+			return catalog.ForeignKey{Columns: columnsOf(r.Relation, key.Columns), Target: target, TargetColumns: columnsOf(target, key.TargetColumns)}
+		})
+		r.Policies = convert(r.policies, func(p policy) *catalog.Policy {
+			return &catalog.Policy{
+				Name: strings.Clone(p.Name), Commands: privilegesOf(p.For), Restrictive: p.Restrictive,
+				Roles: convert(p.To, d.role), Row: &catalog.Source{Relation: r.Relation},
+			}
+		})
+		locateRelation(r.Relation, d.places.fill)
+	}
 }

@@ -131,8 +131,9 @@ func (s scope) touches(l *gold.Labelled) bool {
 	return s.anyQuestion || slices.ContainsFunc(l.Relations(), func(r *catalog.Relation) bool { return s.relations[r] })
 }
 
-// measure fills in what a fix changes, given the project with its steps taken.
-func (w *workshop) measure(ctx context.Context, fix *Fix, fixed *source.Project) error {
+// measure fills in what a fix changes, given the project with its steps taken. All of
+// a caller's fixes are held against its own session, which remembers what it has judged.
+func (w *workshop) measure(ctx context.Context, fix *Fix, own *access.Session, fixed *source.Project) error {
 	scope := w.scopeOf(fix.Steps)
 	questions, err := w.questions(scope)
 	if err != nil {
@@ -148,7 +149,9 @@ func (w *workshop) measure(ctx context.Context, fix *Fix, fixed *source.Project)
 	effects := make([]Effect, len(fixed.Callers))
 	hopeful := make([][]*gold.Question, len(fixed.Callers))
 	err = w.project.EachCaller(ctx, func(i int, was *access.Session) error {
-		if was.Caller().Name != fix.Caller && scope.passesBy(w.project.Catalog, was.Caller()) {
+		if was.Caller() == own.Caller() {
+			was = own
+		} else if scope.passesBy(w.project.Catalog, was.Caller()) {
 			return nil
 		}
 		now, effect := fixed.Evaluator.Session(fixed.Callers[i]), &effects[i]
@@ -177,7 +180,7 @@ func (w *workshop) measure(ctx context.Context, fix *Fix, fixed *source.Project)
 func lacksGrant(fixed *source.Project, s *access.Session, l *gold.Labelled) bool {
 	// Under a search path of the caller's own, the names may mean other relations.
 	return slices.Equal(s.Path(), fixed.SearchPath) && slices.ContainsFunc(l.Relations(), func(r *catalog.Relation) bool {
-		return !s.Holds(fixed.Catalog.Relation(r.Schema.Name, r.Name), catalog.Select)
+		return !s.Holds(namesake(fixed, r), catalog.Select)
 	})
 }
 

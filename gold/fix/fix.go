@@ -38,7 +38,7 @@ type Step struct {
 	At catalog.Location
 
 	// edit makes the role model's change in a copy of the project.
-	edit  func(*source.Project)
+	edit  func(*source.Project, *journal)
 	reach reach
 	// filters, if not nil, is a table of any copy that the step must not open whole:
 	// a policy or a setting that does is a bypass, however it is spelt.
@@ -117,7 +117,7 @@ func (s Subject) relations() []*catalog.Relation {
 // in returns the same subject in a copy of its project.
 func (s Subject) in(ctx context.Context, clone *source.Project) (same Subject, found bool) {
 	if s.Question == nil {
-		return Subject{Relation: clone.Catalog.Relation(s.Relation.Schema.Name, s.Relation.Name)}, true
+		return Subject{Relation: namesake(clone, s.Relation)}, true
 	}
 	set, err := gold.Bind(ctx, clone, &gold.File{Questions: []*gold.Question{s.Question.Question}})
 	if err != nil || len(set.Labelled) == 0 {
@@ -149,7 +149,8 @@ func Explain(ctx context.Context, p *source.Project, caller *catalog.Caller, sub
 	if e.Result.Verdict.Answerable() {
 		return e, nil
 	}
-	s := &search{workshop: newWorkshop(p, bindAsNeeded(ctx, p, file)), caller: slices.Index(p.Callers, caller), subject: subject, budget: explainBudget}
+	w := newWorkshop(p, bindAsNeeded(ctx, p, file), subject.relations())
+	s := &search{workshop: w, caller: slices.Index(p.Callers, caller), subject: subject, budget: explainBudget}
 	if e.Result.Verdict.Unanswerable() {
 		fixes, err := s.run(ctx, mostFixes)
 		if err != nil {

@@ -98,8 +98,8 @@ func heldRoles(role *catalog.Role) map[*catalog.Role]bool {
 // join is SQL where both roles are the database's, and otherwise an edit of the role model.
 func (r remedy) join(member, group *catalog.Role) Step {
 	caller, memberName, groupName := r.caller(), member.Name, group.Name
-	add := func(p *source.Project, to *catalog.Role) {
-		to.MemberOf = append(to.MemberOf, catalog.Membership{Group: p.Catalog.Roles[groupName], Inherit: true, Set: true})
+	add := func(p *source.Project, j *journal, to *catalog.Role) {
+		replace(j, &to.MemberOf, append(to.MemberOf, catalog.Membership{Group: p.Catalog.Roles[groupName], Inherit: true, Set: true}))
 	}
 	switch {
 	case caller.Anonymous && member == caller.Role:
@@ -107,13 +107,13 @@ func (r remedy) join(member, group *catalog.Role) Step {
 		return Step{
 			Title: "Grant " + groupName + " to the logins of " + caller.Name + ", and add it to that caller's roles in the role model",
 			At:    caller.At, reach: reach{caller: caller.Name},
-			edit: func(p *source.Project) { add(p, p.Callers[position].Role) },
+			edit: func(p *source.Project, j *journal) { add(p, j, p.Callers[position].Role) },
 		}
 	case r.Catalog.Open || member.Origin == catalog.FromRoleModel || group.Origin == catalog.FromRoleModel:
 		return Step{
 			Title: "In the role model, add " + groupName + " to roles: " + memberName + ": member_of",
 			At:    catalog.Location{File: r.Model.File}, reach: reach{role: memberName},
-			edit: func(p *source.Project) { add(p, p.Catalog.Roles[memberName]) },
+			edit: func(p *source.Project, j *journal) { add(p, j, p.Catalog.Roles[memberName]) },
 		}
 	}
 	sql := "GRANT " + sqltext.Ident(groupName) + " TO " + sqltext.Ident(memberName)

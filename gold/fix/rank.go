@@ -29,9 +29,14 @@ func Top(ctx context.Context, p *source.Project, scores *gold.Scores, limit int)
 
 // TopAmong is Top for only the chosen pairs of a caller and a question's id.
 func TopAmong(ctx context.Context, p *source.Project, scores *gold.Scores, limit int, chosen func(caller, id string) bool) ([]*Fix, error) {
-	w := newWorkshop(p, func(scope) ([]*gold.Labelled, error) { return scores.Set.Labelled, nil })
+	blockages := commonest(p, scores, 2*limit, chosen)
+	var named []*catalog.Relation
+	for _, b := range blockages {
+		named = append(named, scores.Set.Labelled[b.simplest].Relations()...)
+	}
+	w := newWorkshop(p, func(scope) ([]*gold.Labelled, error) { return scores.Set.Labelled, nil }, named)
 	var fixes []*Fix
-	for _, b := range commonest(p, scores, 2*limit, chosen) {
+	for _, b := range blockages {
 		if len(fixes) == limit {
 			break
 		}

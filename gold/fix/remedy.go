@@ -219,11 +219,11 @@ func (r remedy) listIn(at catalog.Location, role string) []Step {
 	if rule.Column.Text != "" {
 		key = "restrict_column: " + rule.Relations.Text + ": " + rule.Column.Text
 	}
-	edit := func(p *source.Project) {
+	edit := func(p *source.Project, j *journal) {
 		list := func(restrictions []catalog.Restriction) {
 			for i, restriction := range restrictions {
 				if restriction.At == at {
-					restrictions[i].Roles = append(slices.Clip(restriction.Roles), p.Catalog.Roles[role])
+					replace(j, &restrictions[i].Roles, append(slices.Clip(restriction.Roles), p.Catalog.Roles[role]))
 				}
 			}
 		}

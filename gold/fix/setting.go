@@ -2,6 +2,7 @@ package fix
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -110,11 +111,11 @@ func (r remedy) set(name, value, remark string) []Step {
 	return []Step{{
 		Title: "Have " + caller.Name + " set " + name + " = " + sqltext.Literal(value) + remark + ", and add that to its settings in the role model",
 		At:    caller.At, reach: reach{caller: caller.Name}, guess: remark != "",
-		edit: func(p *source.Project) {
-			if p.Callers[position].Settings == nil {
-				p.Callers[position].Settings = catalog.Settings{}
-			}
-			p.Callers[position].Settings[name] = value
+		edit: func(p *source.Project, j *journal) {
+			settings := catalog.Settings{}
+			maps.Copy(settings, p.Callers[position].Settings)
+			settings[name] = value
+			replace(j, &p.Callers[position].Settings, settings)
 		},
 	}}
 }

@@ -7,29 +7,37 @@ import (
 	"runtime/metrics"
 )
 
-// memoryBudget is what the collector keeps a run within, while what is live leaves it room to.
-const memoryBudget = 256 << 20
+// The collector keeps a run within the first of these budgets that leaves it room.
+const (
+	smallBudget = 256 << 20
+	largeBudget = 10 * smallBudget
+)
 
-// paceCollector trades memory for time on a small catalog, and time for memory on
-// a large one, unless the user has set the collector.
+// paceCollector spends memory to save time, unless the user has set the collector.
 func paceCollector() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(300)
 		followLiveHeap()
 	}
 }
 
 func followLiveHeap() {
-	limitToLiveHeap()
-	// The next collection frees this object, and so sets the limit for the one after.
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	percent, limit := pacing(int64(sample[0].Value.Uint64()))
+	debug.SetGCPercent(percent)
+	debug.SetMemoryLimit(limit)
+	// The next collection frees this object, and so sets the pace for the one after.
 	runtime.AddCleanup(new(*int), func(struct{}) { followLiveHeap() }, struct{}{})
 }
 
-// limitToLiveHeap keeps the limit above what is live: at a fixed limit, a heap
-// that outgrew it would be collected without pause.
-func limitToLiveHeap() {
-	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(sample)
-	live := int64(sample[0].Value.Uint64())
-	debug.SetMemoryLimit(max(memoryBudget, live+live*3/4))
+// pacing returns by how much the heap may outgrow what is live, and its limit. The
+// limit stays above what is live, which would otherwise be collected without pause.
+func pacing(live int64) (percent int, limit int64) {
+	const crowded, tightest, roomiest = smallBudget * 2 / 3, 25, 300
+	if live <= crowded {
+		return roomiest, smallBudget
+	}
+	// The room that the small budget left opens up by degrees, and fully at three times the size.
+	opened := roomiest * 3 * (live - crowded) / (2 * live)
+	return int(min(roomiest, tightest+opened)), max(largeBudget, live+live/2)
 }

@@ -3,6 +3,10 @@
 package uses
 
 import (
+	"maps"
+	"slices"
+	"sync"
+
 	"example.com/blindspot/catalog"
 	"example.com/blindspot/catalog/bind"
 )
@@ -12,39 +16,77 @@ type Graph struct {
 	cat    *catalog.Catalog
 	path   []*catalog.Schema
 	bodies *bind.Bodies
+	// byWord has the functions and views, in order.
+	byWord func() map[Word][]object
 }
 
-// New returns the graph of a catalog. Names in the body of a function that has
-// no search path of its own are looked up in path.
+// New returns the graph of a catalog. Names in the body of a function are looked
+// up in path, unless it or a function that calls it has a search path of its own.
 func New(cat *catalog.Catalog, path []*catalog.Schema) *Graph {
-	return &Graph{cat, path, bind.NewBodies(cat)}
+	return &Graph{cat, path, bind.NewBodies(cat), sync.OnceValue(func() map[Word][]object { return indexWords(cat) })}
 }
 
-// Set is what something uses at any depth, each once and the nearest first.
+// Under returns the same graph for a session with another search path.
+func (g *Graph) Under(path []*catalog.Schema) *Graph {
+	other := *g
+	other.path = path
+	return &other
+}
+
+func indexWords(cat *catalog.Catalog) map[Word][]object {
+	index := map[Word][]object{}
+	for _, schema := range cat.SortedSchemas() {
+		for _, name := range slices.Sorted(maps.Keys(schema.Functions)) {
+			for _, fn := range schema.Functions[name] {
+				index[WordOf(name)] = append(index[WordOf(name)], object{function: fn})
+			}
+		}
+		for _, r := range schema.SortedRelations() {
+			if r.Query != nil {
+				index[WordOf(r.Name)] = append(index[WordOf(r.Name)], object{relation: r})
+			}
+		}
+	}
+	return index
+}
+
+// Set is what something uses at any depth, each once and the nearest first. A
+// body that cannot be followed is taken to use each function and view whose name it spells.
 type Set struct {
 	Relations []*catalog.Relation
 	Functions []*catalog.Function
+	// Bodies has each of Functions once for each search path under which it runs.
+	Bodies []Body
 }
 
-// Body returns a function's body, or nil if it cannot be followed.
-func (g *Graph) Body(fn *catalog.Function) *catalog.Query {
+// Body is a function as it runs under some search path.
+type Body struct {
+	Function *catalog.Function
+	// Query is nil if the body cannot be followed.
+	Query *catalog.Query
+}
+
+// Body returns the body of a function that the session itself calls.
+func (g *Graph) Body(fn *catalog.Function) Body { return g.body(fn, pin{}.inside(fn)) }
+
+func (g *Graph) body(fn *catalog.Function, pinned pin) Body {
 	if fn.Query != nil {
-		return fn.Query
+		return Body{fn, fn.Query}
 	}
 	path := g.path
-	if own, set := fn.Settings[catalog.SearchPathSetting]; set {
-		path = g.cat.Path(catalog.SplitPath(own), "")
+	if pinned.set {
+		path = g.cat.Path(catalog.SplitPath(pinned.path), "")
 	}
-	if body, err := g.bodies.Body(fn, path); err == nil {
-		return body.Query
+	if statement, err := g.bodies.Body(fn, path); err == nil {
+		return Body{fn, statement.Query}
 	}
-	return nil
+	return Body{Function: fn}
 }
 
 // Of returns a relation and what its query and policies use.
 func (g *Graph) Of(r *catalog.Relation) Set {
 	w := newWalk(g)
-	w.relation(r)
+	w.use(object{relation: r})
 	return w.drain(w.enter)
 }
 
@@ -70,7 +112,7 @@ func (g *Graph) Users() Users {
 		w := newWalk(g)
 		w.enter(user)
 		for _, used := range w.queue {
-			direct[used] = append(direct[used], user)
+			direct[used.object] = append(direct[used.object], user)
 		}
 	}
 	for _, schema := range g.cat.Schemas {
@@ -92,7 +134,7 @@ func (g *Graph) Users() Users {
 func (u Users) Of(used Set) Set {
 	w := newWalk(nil)
 	for _, r := range used.Relations {
-		w.relation(r)
+		w.use(object{relation: r})
 	}
 	for _, fn := range used.Functions {
 		w.use(object{function: fn})
@@ -102,70 +144,4 @@ func (u Users) Of(used Set) Set {
 			w.use(user)
 		}
 	})
-}
-
-// object is a relation or a function.
-type object struct {
-	relation *catalog.Relation
-	function *catalog.Function
-}
-
-// walk goes breadth first, so that diamonds and cycles cost nothing more.
-type walk struct {
-	*Graph
-	catalog.Visitor
-	seen  map[object]bool
-	queue []object
-}
-
-func newWalk(g *Graph) *walk {
-	w := &walk{Graph: g, seen: map[object]bool{}}
-	w.Source = func(source *catalog.Source) { w.relation(source.Relation) }
-	w.Expr = func(e catalog.Expr) {
-		if call, ok := e.(*catalog.Call); ok {
-			for _, fn := range call.Functions {
-				w.use(object{function: fn})
-			}
-		}
-	}
-	return w
-}
-
-func (w *walk) use(o object) {
-	if !w.seen[o] {
-		w.seen[o] = true
-		w.queue = append(w.queue, o)
-	}
-}
-
-func (w *walk) relation(r *catalog.Relation) {
-	if r != nil {
-		w.use(object{relation: r})
-	}
-}
-
-func (w *walk) enter(o object) {
-	if o.function != nil {
-		w.VisitQuery(w.Body(o.function))
-		return
-	}
-	w.VisitQuery(o.relation.Query)
-	for _, policy := range o.relation.Policies {
-		w.VisitExpr(policy.Using)
-	}
-}
-
-// drain visits the queue, which each visit may lengthen, and returns all that it held.
-func (w *walk) drain(visit func(object)) (s Set) {
-	for len(w.queue) > 0 {
-		o := w.queue[0]
-		w.queue = w.queue[1:]
-		if o.function != nil {
-			s.Functions = append(s.Functions, o.function)
-		} else {
-			s.Relations = append(s.Relations, o.relation)
-		}
-		visit(o)
-	}
-	return s
 }

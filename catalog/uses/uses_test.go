@@ -28,8 +28,9 @@ func TestUsesRunBothWays(t *testing.T) {
 		t.Fatal(err)
 	}
 	graph := uses.New(cat, cat.Path(catalog.DefaultPath(), ""))
-	const want = "{[public.recent public.orders public.members] [public.is_member()]}"
-	if got := fmt.Sprint(graph.Of(cat.Relation("public", "recent"))); got != want {
+	const want = "[public.recent public.orders public.members] [public.is_member()]"
+	used := graph.Of(cat.Relation("public", "recent"))
+	if got := fmt.Sprint(used.Relations, used.Functions); got != want {
 		t.Errorf("recent uses %s, want %s", got, want)
 	}
 	users := graph.Users().Of(uses.Set{Relations: []*catalog.Relation{cat.Relation("public", "members")}}).Relations

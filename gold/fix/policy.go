@@ -12,9 +12,6 @@ import (
 	"example.com/blindspot/catalog/uses"
 )
 
-// longestName is the most bytes that PostgreSQL keeps of a name.
-const longestName = 63
-
 func (r remedy) graph() *uses.Graph { return uses.New(r.Catalog, r.session.Path()) }
 
 // guarded returns the table whose policies the reason is about, or nil.
@@ -43,8 +40,8 @@ func (r remedy) visitPolicies(visit func(catalog.Expr)) {
 	graph, visitor := r.graph(), catalog.Visitor{Expr: visit}
 	for _, policy := range r.readPolicies() {
 		visitor.VisitExpr(policy.Using)
-		for _, fn := range graph.Within(policy.Using).Functions {
-			visitor.VisitQuery(graph.Body(fn))
+		for _, body := range graph.Within(policy.Using).Bodies {
+			visitor.VisitQuery(body.Query)
 		}
 	}
 }
@@ -112,7 +109,7 @@ func (r remedy) widerPolicies() (steps []Step) {
 // copyOf gives a role a SELECT policy on the guarded table, with the condition of a policy on from.
 func (r remedy) copyOf(policy *catalog.Policy, from *catalog.Relation, to *catalog.Role) Step {
 	table := r.guarded()
-	name := strings.ToValidUTF8((to.Name + "_" + policy.Name)[:min(len(to.Name)+1+len(policy.Name), longestName)], "")
+	name := strings.ToValidUTF8((to.Name + "_" + policy.Name)[:min(len(to.Name)+1+len(policy.Name), uses.LongestName)], "")
 	condition := sqltext.PolicyExpr(policy, policy.Using)
 	if !hasSubquery(policy.Using) {
 		condition = portable(policy)

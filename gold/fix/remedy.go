@@ -149,7 +149,7 @@ func (r remedy) columnsNeeded() []*catalog.Column {
 		visitor.VisitQuery(r.subject.Question.Query())
 	case last == nil:
 	case last.Function != nil:
-		visitor.VisitQuery(r.graph().Body(last.Function))
+		visitor.VisitQuery(r.graph().Body(last.Function).Query)
 	case last.Policy != nil:
 		visitor.VisitExpr(last.Policy.Using)
 	default:

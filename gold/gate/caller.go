@@ -13,6 +13,7 @@ type callerCheck struct {
 	*checker
 	// was is nil without a base.
 	was, now *access.Session
+	outlook  *outlook
 	// isNew is set for a caller that the base lacks; was is then its stand-in's.
 	isNew bool
 	// inReach is set if the change may affect the caller itself, and so any verdict.
@@ -49,6 +50,7 @@ func (c *checker) newCallerCheck(now *access.Session) *callerCheck {
 			former = c.standIn(now.Caller())
 		}
 		check.was = c.base.Evaluator.Session(former)
+		check.outlook = c.outlookOf(check.was.Path(), now.Path())
 		check.inReach = check.isNew || c.reach.hasCaller(check.was, now)
 		check.own = sync.OnceValue(func() []difference { return c.callerDifferences(former, now.Caller()) })
 	}

@@ -307,7 +307,8 @@ func (p *pairing) functionDifferences(now *catalog.Function) []difference {
 	}
 	h := newHistories(was.History, now.History, was.At, now.At)
 	found := p.ownerDifferences(name, was.Owner, now.Owner, h)
-	if p.wasText.definition(was) != p.nowText.definition(now) {
+	if p.wasText.definition(p.wasText.uses.Body(was)) != p.nowText.definition(p.nowText.uses.Body(now)) ||
+		was.Settings[catalog.SearchPathSetting] != now.Settings[catalog.SearchPathSetting] {
 		cause := h.locate(name+" changed", ofKind(catalog.Redefined, ""), ofKind(catalog.Created, ""))
 		found = append(found, difference{aspect: definition, cause: cause})
 	}

@@ -34,7 +34,7 @@ func (c *callerCheck) compareFilters(pair *relationPair, s shift) {
 }
 
 func (c *callerCheck) policyDrift(pair *relationPair, s shift) (d drift) {
-	if len(pair.differences())+len(pair.context())+len(c.own()) == 0 {
+	if len(pair.differences())+len(c.outlook.context(pair))+len(c.own()) == 0 && !c.outlook.pathChanged {
 		return d
 	}
 	wasReaders, nowReaders := c.readers(s.was), c.readers(s.now)
@@ -51,8 +51,8 @@ func (c *callerCheck) policyDrift(pair *relationPair, s shift) (d drift) {
 		} else if !inNow {
 			nowRole = c.roles[wasRole]
 		}
-		was := reading{c.wasText, c.was, table.was, wasRole}.filter()
-		now := reading{c.nowText, c.now, table.now, nowRole}.filter()
+		was := reading{c.outlook.was, c.was, table.was, wasRole}.filter()
+		now := reading{c.outlook.now, c.now, table.now, nowRole}.filter()
 		d = d.and(driftOf(was, now))
 	}
 	return d

@@ -21,6 +21,8 @@ type speller struct {
 	// labels name the sources that were declared, and open counts those in scope by name.
 	labels map[*catalog.Source]string
 	open   map[string]int
+	// partial is set once it has spelt SQL of which binding keeps only a part, as of ORDER BY x DESC.
+	partial bool
 }
 
 func (t *texts) speller() *speller {
@@ -101,13 +103,15 @@ func (s *speller) operation(e catalog.Expr) string {
 	case *catalog.Quantified:
 		head = fmt.Sprint(e.Operator, e.All)
 	case *catalog.Call:
-		head = e.Schema + "." + e.Name
+		head, s.partial = e.Schema+"."+e.Name, s.partial || e.OverRows
 		for _, fn := range e.Functions {
 			head = max(head, s.functionName(fn))
 		}
 	case *catalog.Subquery:
 		head = fmt.Sprint(e.Kind, e.Operator)
 		operands = append(operands, s.query(e.Query, e.Kind != catalog.ExistsSubquery))
+	case *catalog.Opaque:
+		s.partial = true
 	case *catalog.Unbound:
 		head = strings.Join(strings.Fields(e.SQL), " ")
 	}
@@ -182,6 +186,7 @@ func (s *speller) query(q *catalog.Query, withOutputs bool) string {
 	if q == nil {
 		return ""
 	}
+	s.partial = s.partial || q.Picks
 	parts := []string{fmt.Sprint(q.Aggregated, q.GroupingSets, q.Distinct, q.Picks)}
 	for _, cte := range q.With {
 		parts = append(parts, node("with "+cte.Name, s.query(cte.Query, true)))

@@ -218,6 +218,8 @@ func TestSpellingsThatLookAlikeAndDiffer(t *testing.T) {
 	const table = `CREATE EXTENSION citext; CREATE TABLE t (n int, price numeric, at timestamptz, email citext, data jsonb);
 		ALTER TABLE t ENABLE ROW LEVEL SECURITY; GRANT SELECT ON t TO app;
 		CREATE FUNCTION acme() RETURNS text LANGUAGE sql SET app.tenant = 'acme' AS 'SELECT tenant()';
+		CREATE FUNCTION latest() RETURNS int LANGUAGE sql SECURITY DEFINER AS 'SELECT id FROM secrets ORDER BY value DESC LIMIT 1';
+		CREATE TYPE pair AS (one int, two int); CREATE FUNCTION half(pair) RETURNS int LANGUAGE sql AS 'SELECT ($1).one';
 		CREATE POLICY p ON t USING `
 	for _, c := range []struct{ policy, from, to string }{
 		{"at > now() - interval '1 day'", "1 day", "24 hours"},
@@ -234,6 +236,8 @@ func TestSpellingsThatLookAlikeAndDiffer(t *testing.T) {
 		{"data ->> 'a' = '{a, b}'", "a, b", "a,b"},
 		{"n IN (SELECT a FROM (SELECT 1 AS a, 2 AS b) s)", "1 AS a, 2 AS b", "1 AS b, 2 AS a"},
 		{"email = acme()", "'acme'", "'globex'"},
+		{"n = latest()", "DESC", "ASC"},
+		{"n = half((n, 1)::pair)", ".one", ".two"},
 	} {
 		was := table + "(" + c.policy + ")"
 		at := strings.LastIndex(was, c.from)

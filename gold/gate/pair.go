@@ -19,11 +19,11 @@ type relationPair struct {
 	pairing *pairing
 	// found is worked out for the first caller who needs it. Most pairs need none of it.
 	found struct {
-		columns              lazy[map[*catalog.Column]*catalog.Column]
-		differences, context lazy[[]difference]
-		uses                 lazy[uses.Set]
-		view                 lazy[viewChange]
-		rows                 lazy[drift]
+		columns     lazy[map[*catalog.Column]*catalog.Column]
+		differences lazy[[]difference]
+		uses        lazy[uses.Set]
+		view        lazy[viewChange]
+		rows        lazy[drift]
 	}
 }
 
@@ -82,11 +82,6 @@ func pairColumns(was, now *catalog.Relation) map[*catalog.Column]*catalog.Column
 // differences are those in the relation itself.
 func (pair *relationPair) differences() []difference {
 	return pair.found.differences.get(func() []difference { return pair.pairing.relationDifferences(pair) })
-}
-
-// context returns the differences in whatever the relation's policies and query use.
-func (pair *relationPair) context() []difference {
-	return pair.found.context.get(func() []difference { return pair.pairing.contextDifferences(pair) })
 }
 
 func (pair *relationPair) uses() uses.Set {

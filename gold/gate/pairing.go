@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"example.com/blindspot/catalog"
 	"example.com/blindspot/catalog/source"
@@ -26,7 +27,10 @@ type pairing struct {
 	// roles maps a role of the head to the base's, and one of the base to the head's.
 	roles map[*catalog.Role]*catalog.Role
 
+	// wasText and nowText go by the role model's search path.
 	wasText, nowText *texts
+	// outlooks keeps an *outlook for each two search paths.
+	outlooks sync.Map
 }
 
 func newPairing(base, head *source.Project) *pairing {

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -43,6 +44,18 @@ func checkBothWays(t *testing.T, base, head gate.Side) *gate.Outcome {
 	return outcomes[0]
 }
 
+func mustFail(t *testing.T, before, after project) {
+	t.Helper()
+	base, baseErr := before.load(t)
+	head, headErr := after.load(t)
+	if baseErr != nil || headErr != nil {
+		t.Fatal(baseErr, headErr)
+	}
+	if !checkBothWays(t, base, head).Failed() {
+		t.Error("the change has no finding")
+	}
+}
+
 func TestAChangeReachesWhatOnlyNamesIt(t *testing.T) {
 	const world = `
 		CREATE ROLE app; CREATE ROLE keeper; CREATE ROLE staff; CREATE ROLE auditor; CREATE ROLE "Night Shift";
@@ -71,14 +84,65 @@ func TestAChangeReachesWhatOnlyNamesIt(t *testing.T) {
 			before := project{world + "CREATE POLICY p ON t USING (" + c.policy + ");", roles, `{"sql": "select * from OPEN"}`}
 			after := before
 			after.sql += c.change
-			base, baseErr := before.load(t)
-			head, headErr := after.load(t)
-			if baseErr != nil || headErr != nil {
-				t.Fatal(baseErr, headErr)
+			mustFail(t, before, after)
+		})
+	}
+}
+
+func TestAChangeIsFoundHoweverFarAwayItIs(t *testing.T) {
+	const world = `
+		CREATE ROLE app; CREATE ROLE keeper; CREATE ROLE staff; CREATE ROLE crew; GRANT staff TO crew; GRANT crew TO app;
+		CREATE SCHEMA own; GRANT USAGE ON SCHEMA own TO app; CREATE TYPE mood AS ENUM ('up');
+		CREATE TABLE t (n int); CREATE TABLE list (n int); GRANT SELECT ON t, list TO staff; ALTER TABLE t ENABLE ROW LEVEL SECURITY;
+		CREATE TABLE whole (n int) PARTITION BY LIST (n); CREATE TABLE part PARTITION OF whole DEFAULT; GRANT SELECT ON whole TO app;
+		CREATE FUNCTION bound() RETURNS int LANGUAGE sql AS 'SELECT 1';
+		CREATE FUNCTION own.bound() RETURNS int LANGUAGE sql AS 'SELECT 2';
+		CREATE FUNCTION own.cap() RETURNS int LANGUAGE sql AS 'SELECT 3';
+		CREATE FUNCTION own.capped(int) RETURNS boolean LANGUAGE sql AS 'SELECT $1 < own.cap()';
+		CREATE FUNCTION below(int) RETURNS boolean LANGUAGE sql AS 'SELECT $1 < bound()';
+		CREATE FUNCTION pinned(int) RETURNS boolean LANGUAGE sql SET search_path = public AS 'SELECT below($1)';
+		CREATE FUNCTION own.outer_one(int) RETURNS boolean LANGUAGE sql SET search_path = own, public AS 'SELECT below($1)';
+		CREATE FUNCTION looped(int) RETURNS boolean LANGUAGE plpgsql AS 'BEGIN LOOP RETURN below($1); END LOOP; END';
+		CREATE FUNCTION listed(int) RETURNS boolean LANGUAGE plpgsql AS 'BEGIN RETURN $1 IN (SELECT n FROM list); END';
+		CREATE FUNCTION nested(int) RETURNS boolean LANGUAGE sql AS 'SELECT listed($1) AND own.capped($1)';
+		CREATE FUNCTION glad(text) RETURNS boolean LANGUAGE sql AS 'SELECT $1::mood IS NOT NULL';`
+	const roles = "callers: {app: {role: app, settings: {app.on: 'yes'}}}\nsearch_path: [public]\n"
+	redefine := func(name string) string {
+		return "CREATE OR REPLACE FUNCTION " + name + "() RETURNS int LANGUAGE sql AS 'SELECT 9'"
+	}
+	ownPath := strings.Replace(roles, "app.on", "search_path: 'own, public', app.on", 1)
+	for name, c := range map[string]struct{ policy, change, wasRoles, nowRoles string }{
+		"a function that a function calls":          {policy: "nested(n)", change: redefine("own.cap")},
+		"one that only the caller's path finds":     {policy: "below(n)", change: redefine("own.bound"), wasRoles: ownPath},
+		"one that its caller's caller's path finds": {policy: "own.outer_one(n)", change: redefine("own.bound")},
+		"one that no longer shadows another":        {policy: "below(n)", change: "DROP FUNCTION own.bound", wasRoles: ownPath},
+		"one that an opaque body calls":             {policy: "looped(n)", change: redefine("bound")},
+		"a function's path":                         {policy: "pinned(n)", change: "ALTER FUNCTION pinned SET search_path = own, public"},
+		"the caller's path":                         {policy: "below(n)", nowRoles: ownPath},
+		"the role's path":                           {policy: "below(n)", change: "ALTER ROLE app SET search_path = own, public"},
+		"the role model's path":                     {policy: "below(n)", nowRoles: strings.Replace(roles, "[public]", "[own, public]", 1)},
+		"EXECUTE two calls down":                    {policy: "nested(n)", change: "REVOKE ALL ON FUNCTION own.cap FROM PUBLIC"},
+		"a table dropped under a body":              {policy: "nested(n)", change: "DROP TABLE list"},
+		"a function dropped under a body":           {policy: "nested(n)", change: "DROP FUNCTION own.cap"},
+		"a type dropped under a body":               {policy: "glad(n::text)", change: "DROP TYPE mood"},
+		"a group's group":                           {policy: "true", change: "REVOKE staff FROM crew"},
+		"a new partition round a policy":            {policy: "true", change: "ALTER TABLE whole ENABLE ROW LEVEL SECURITY; GRANT SELECT ON part TO app"},
+		"a restriction on what a body reads":        {policy: "nested(n)", nowRoles: roles + "restrict: {list: [keeper]}"},
+		"a restricted column":                       {policy: "true", nowRoles: roles + "restrict_column: {list: {n: [keeper]}}"},
+		"a membership in the role model":            {policy: "pg_has_role('keeper', 'MEMBER')", nowRoles: roles + "roles: {crew: {member_of: [keeper]}}"},
+		"the caller's setting":                      {policy: "current_setting('app.on') = 'yes'", nowRoles: strings.Replace(roles, "yes", "no", 1)},
+		"use_grants":                                {policy: "false", nowRoles: roles + "use_grants: false"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			before := project{world + "CREATE POLICY p ON t USING (" + c.policy + ");", roles, `{"sql": "select * from t"}`}
+			if c.wasRoles != "" {
+				before.roles = c.wasRoles
 			}
-			if !checkBothWays(t, base, head).Failed() {
-				t.Error("the change has no finding")
+			after := before
+			if after.sql += c.change; c.nowRoles != "" {
+				after.roles = c.nowRoles
 			}
+			mustFail(t, before, after)
 		})
 	}
 }

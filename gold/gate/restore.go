@@ -25,14 +25,14 @@ func (p *pairing) restore() {
 	}
 }
 
-// restoreFunction matters when this release can follow a body of which the one
-// that wrote the snapshot stored only the digest.
+// restoreFunction makes a body alike on both sides if one has only its digest. The
+// other may follow it, or see which functions it names.
 func restoreFunction(was, now *catalog.Function) {
 	if was == nil {
 		return
 	}
 	was.Settings.Restore(now.Settings)
-	if was.Body == now.BodyDigest() {
+	if was.Body == now.BodyDigest() || now.Body == was.BodyDigest() {
 		was.Body = now.Body
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"example.com/blindspot/catalog"
+	"example.com/blindspot/catalog/bind"
 	"example.com/blindspot/catalog/source"
 	"example.com/blindspot/catalog/uses"
 )
@@ -25,6 +26,11 @@ type texts struct {
 
 func newTexts(p *source.Project, renamed *pairing) *texts {
 	return &texts{uses: uses.New(p.Catalog, p.SearchPath), renamed: renamed}
+}
+
+// under returns the same side's texts for a caller with a search path.
+func (t *texts) under(path []*catalog.Schema) *texts {
+	return &texts{uses: t.uses.Under(path), renamed: t.renamed}
 }
 
 func remembered[K comparable, V any](memory *sync.Map, key K, find func(K) V) V {
@@ -80,8 +86,8 @@ func (t *texts) leaf(e catalog.Expr) string {
 	return remembered(&t.leaves, e, func(e catalog.Expr) string {
 		parts := []string{t.expr(e)}
 		used := t.uses.Within(e)
-		for _, fn := range used.Functions {
-			parts = append(parts, t.definition(fn))
+		for _, body := range used.Bodies {
+			parts = append(parts, t.definition(body))
 		}
 		for _, r := range used.Relations {
 			if r.Query != nil {
@@ -89,16 +95,27 @@ func (t *texts) leaf(e catalog.Expr) string {
 			}
 		}
 		slices.Sort(parts[1:])
-		return strings.Join(parts, "\n")
+		return strings.Join(slices.Compact(parts), "\n")
 	})
 }
 
-func (t *texts) definition(fn *catalog.Function) string {
-	body := fn.BodyDigest()
-	if query := t.uses.Body(fn); query != nil {
-		body = t.query(query)
+func (t *texts) definition(body uses.Body) string {
+	fn := body.Function
+	return node(t.functionName(fn), fmt.Sprint(fn.SecurityDefiner, fn.Strict), t.body(body), ownSettings(fn))
+}
+
+// body goes by a function's text as far as binding does not keep what it says.
+func (t *texts) body(body uses.Body) string {
+	if body.Query == nil {
+		return body.Function.BodyDigest()
 	}
-	return node(t.functionName(fn), fmt.Sprint(fn.SecurityDefiner, fn.Strict), body, ownSettings(fn))
+	s := t.speller()
+	form := s.query(body.Query, true)
+	if s.partial {
+		// A snapshot leaves out comments and some strings. The form has the strings.
+		form += catalog.ShortDigest(bind.MapStrings(body.Function.Body, func(string) string { return "''" }))
+	}
+	return form
 }
 
 // ownSettings spells the SET clauses by which a function gives its body another tenant or the like.

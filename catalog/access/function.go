@@ -73,7 +73,7 @@ func (s *Session) invoke(fn *catalog.Function, arguments []value, at env) (found
 		return s.listOf(nil), true
 	case fn.Kind != catalog.PlainFunction:
 		return anyRows(), false
-	case s.following(fn) && !s.inOpenFilter():
+	case s.callsItself(activation{fn, s.enter(fn, at.scope)}):
 		s.recurred = true
 		s.noteOpaque(fn, at)
 		return anyRows(), false
@@ -109,8 +109,16 @@ func (s *Session) peek(fn *catalog.Function, at env) {
 	s.extend(s.trace[start:], Step{Function: fn})
 }
 
-// inOpenFilter reports whether a policy was entered since the innermost call began.
-func (s *Session) inOpenFilter() bool { return s.filterDepth > len(s.calls) }
+// activation is a function that is being followed, and the scope of its body.
+type activation struct {
+	function *catalog.Function
+	scope    *scope
+}
+
+// callsItself reports whether the call is already under way, with no policy entered since.
+func (s *Session) callsItself(call activation) bool {
+	return slices.Contains(s.calls[max(s.filterDepth-1, 0):], call)
+}
 
 func (s *Session) templateOf(fn *catalog.Function, arguments []value, at env) *template {
 	inside := env{scope: s.enter(fn, at.scope), arguments: arguments, inPolicy: at.inPolicy, estimated: at.estimated && inlines(fn)}
@@ -127,7 +135,7 @@ func (s *Session) templateOf(fn *catalog.Function, arguments []value, at env) *t
 	if reusable {
 		s.templates[key] = t
 	}
-	s.calls = append(s.calls, fn)
+	s.calls = append(s.calls, activation{fn, inside.scope})
 	s.fill(t, func() rows { return s.body(fn, inside) })
 	s.calls = s.calls[:len(s.calls)-1]
 	return t

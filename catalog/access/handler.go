@@ -19,7 +19,7 @@ func (s *Session) attempt(call *catalog.Call, at env) value {
 		certain := !failure.doubtful && failure.when == logic.True && !slices.ContainsFunc(events, func(e event) bool { return e.stage == reading })
 		s.trace = s.trace[:start]
 		if !caught || !certain {
-			s.noteOpaque(s.calls[len(s.calls)-1], at)
+			s.noteOpaque(s.calls[len(s.calls)-1].function, at)
 			return s.unknown(sort{})
 		}
 		if failure.reason.Cause == SettingUnset {

@@ -42,7 +42,7 @@ type run struct {
 	// nextRow numbers the unknown rows.
 	nextRow int
 	// calls is the stack of functions being followed.
-	calls []*catalog.Function
+	calls []activation
 	// filterDepth is the openSince of the innermost filter under way, or 0.
 	filterDepth int
 	// steps counts towards maxSteps.
@@ -257,6 +257,3 @@ func (s *Session) withoutSettings() *Session {
 	}
 	return s.bare
 }
-
-// following reports whether the function is already being followed.
-func (s *Session) following(fn *catalog.Function) bool { return slices.Contains(s.calls, fn) }

@@ -10,17 +10,23 @@ func (s *Session) subquery(e *catalog.Subquery, at env) value {
 	left := s.evaluateAll(e.Left, at)
 	afterLeft := s.mark()
 	at.locked, at.inSubquery = false, true
+	// IN may become a join, and be estimated like any comparison.
+	joins := e.Kind == catalog.AnySubquery && at.estimated && !at.onOwnRow
+	at.compared = at.compared || joins
 	found := s.query(e.Query, at)
 	// What is compared with the rows is not worked out if there are none.
 	requireLate(s.trace[start:afterLeft], found.exists)
 	if e.Kind != catalog.ExistsSubquery {
 		compared := s.mark()
 		s.consume(found)
-		if e.Kind == catalog.AnySubquery && at.estimated && !at.onOwnRow {
-			// As a join, it is estimated like any comparison.
+		if joins {
 			s.mayBeEstimated(compared)
 		}
 		s.postpone(compared)
+	}
+	if (e.Kind == catalog.ScalarSubquery || e.Kind == catalog.ArraySubquery) && !at.inPolicy && !s.possible(logic.Seen(found.exists)) {
+		// The caller gets no rows, while the value stands for those that were asked for.
+		s.guess()
 	}
 	var result value
 	switch e.Kind {

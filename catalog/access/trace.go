@@ -3,7 +3,6 @@ package access
 import (
 	"slices"
 
-	"example.com/blindspot/catalog"
 	"example.com/blindspot/catalog/access/internal/logic"
 )
 
@@ -67,30 +66,6 @@ func (e *event) contingent() bool {
 
 // beforePlanning events happen whatever the planner makes of the query.
 func (e *event) beforePlanning() bool { return e.stage < planning || e.stage == expanding }
-
-// moments returns how soon and how late PostgreSQL may meet the failure, as twice a
-// stage. It checks the grant on a view just before it plans the query that the view is a part of.
-func (e *event) moments() (soonest, latest stage) {
-	at := e.stage
-	if e.waitsForRow() {
-		at = running
-	}
-	switch {
-	case at > planning && (e.estimable || e.reason.Cause == Recursion):
-		// The planner inlines functions, and calls them for its estimates.
-		return 2 * planning, 2 * at
-	case e.stage != starting || e.reason.Relation == nil || e.reason.Relation.Kind != catalog.View:
-		return 2 * at, 2 * at
-	case e.apart || e.reason.Relation.SecurityBarrier || e.reason.Relation.Query != nil && plannedApart(e.reason.Relation.Query):
-		return 2*planning - 1, 2*planning + 1
-	}
-	return 2*planning - 1, 2*planning - 1
-}
-
-// followsViewGrant reports an error in a view that the check of the view's grant comes before.
-func (e *event) followsViewGrant() bool {
-	return e.fails() && !e.beforePlanning() && e.verdict() == Error && e.reason.Cause != Recursion
-}
 
 func (s *Session) record(at stage, reason *Reason) { s.recordAs(at, reason, false) }
 func (s *Session) doubt(at stage, reason *Reason)  { s.recordAs(at, reason, true) }

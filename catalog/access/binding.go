@@ -1,0 +1,81 @@
+package access
+
+import (
+	"slices"
+
+	"example.com/blindspot/catalog"
+	"example.com/blindspot/catalog/access/internal/logic"
+)
+
+// binding gives the current row of a source or of a set-returning call, or the
+// template of a common table expression.
+type binding struct {
+	source  *catalog.Source
+	call    *catalog.Call
+	row     int
+	outputs []output
+	// events count once a column is used.
+	events   []event
+	cte      *catalog.CTE
+	template *template
+}
+
+// columns returns the values that the query may read of the row.
+func (b *binding) columns() []value {
+	if len(b.outputs) > 0 || b.source == nil {
+		return valuesOf(b.outputs)
+	}
+	values := make([]value, len(b.source.Reads))
+	for i, column := range b.source.Reads {
+		values[i] = termValue(logic.Term{Row: b.row, Name: column.Name}, sort{})
+	}
+	return values
+}
+
+// lookUp returns the innermost binding that matches, or nil.
+func (s *Session) lookUp(matches func(*binding) bool) *binding {
+	for i := len(s.bindings) - 1; i >= 0; i-- {
+		if matches(&s.bindings[i]) {
+			return &s.bindings[i]
+		}
+	}
+	return nil
+}
+
+func (s *Session) bindingOf(source *catalog.Source) *binding {
+	return s.lookUp(func(b *binding) bool { return b.source == source })
+}
+
+func (s *Session) column(ref *catalog.ColumnRef) value {
+	bound := s.bindingOf(ref.Source)
+	if bound == nil {
+		return s.unknown(sort{})
+	}
+	s.trace = append(s.trace, bound.events...)
+	index := ref.Index
+	if ref.Column != nil {
+		if index = -1; len(bound.outputs) > 0 {
+			index = slices.Index(ref.Source.Relation.Columns, ref.Column)
+		}
+	}
+	switch {
+	case 0 <= index && index < len(bound.outputs):
+		s.trace = append(s.trace, bound.outputs[index].events...)
+		return bound.outputs[index].value
+	case ref.Column != nil:
+		return termValue(logic.Term{Row: bound.row, Name: ref.Column.Name}, s.sortOfColumn(ref.Column))
+	}
+	return columnOf(bound.row, index, sort{})
+}
+
+func (s *Session) wholeRow(ref *catalog.RowRef) value {
+	if ref.Name == "" && len(ref.Source.Functions) == 1 && len(ref.Source.Columns) == 1 {
+		// A function with one result has no row: its alias is the value.
+		return s.column(&catalog.ColumnRef{Source: ref.Source})
+	}
+	if bound := s.bindingOf(ref.Source); bound != nil && ref.Name == "" {
+		s.trace = append(s.trace, bound.events...)
+		s.consume(rows{outputs: bound.outputs})
+	}
+	return s.unknown(sort{})
+}

@@ -11,6 +11,7 @@ import (
 	"example.com/blindspot/catalog/source"
 	"example.com/blindspot/catalog/survey"
 	"example.com/blindspot/gold"
+	"example.com/blindspot/probe/rank"
 )
 
 // Estimation is a guess at each caller's rate, made from the wording of questions alone.
@@ -45,6 +46,9 @@ type Guess struct {
 	// Label is nil unless the question has a usable one, which gives Unanswerable.
 	Label        *gold.Labelled
 	Unanswerable []int
+
+	// mentioned are the columns of Needed that the question mentions.
+	mentioned []relationColumn
 }
 
 // CallerEstimate is one caller's estimate, beside the truth where labels give it.
@@ -55,37 +59,6 @@ type CallerEstimate struct {
 	Rate, WeightedRate float64
 	// Labelled holds the estimate against the labelled questions.
 	Labelled Agreement
-}
-
-// Agreement compares estimates with the verdicts of labelled questions.
-type Agreement struct {
-	// Total is the number of verdicts. As in a score, unknown ones are not unanswerable.
-	Total int
-	// AtRisk were estimated to fail, Unanswerable do fail, and Both are in each.
-	AtRisk, Unanswerable, Both int
-}
-
-// EstimatedRate is the share that is at risk.
-func (a Agreement) EstimatedRate() (share float64, defined bool) { return ratio(a.AtRisk, a.Total) }
-
-// LabelledRate is the share that does fail.
-func (a Agreement) LabelledRate() (share float64, defined bool) {
-	return ratio(a.Unanswerable, a.Total)
-}
-
-// Precision is the share of those at risk that do fail. It is undefined if none is at risk.
-func (a Agreement) Precision() (share float64, defined bool) { return ratio(a.Both, a.AtRisk) }
-
-// Recall is the share of those that fail that were at risk. It is undefined if none fails.
-func (a Agreement) Recall() (share float64, defined bool) { return ratio(a.Both, a.Unanswerable) }
-
-// Plus returns the sum of two agreements.
-func (a Agreement) Plus(b Agreement) Agreement {
-	return Agreement{a.Total + b.Total, a.AtRisk + b.AtRisk, a.Unanswerable + b.Unanswerable, a.Both + b.Both}
-}
-
-func ratio[N int | int64](part, whole N) (share float64, defined bool) {
-	return float64(part) / float64(max(whole, 1)), whole > 0
 }
 
 // Agreement returns the agreement of all callers together.
@@ -100,6 +73,9 @@ func (e *Estimation) Agreement() Agreement {
 // Estimate ranks each question of a file, on all cores, and finds the callers at
 // risk. Labels have no part in that; where there are any, it is held against them.
 func Estimate(ctx context.Context, p *source.Project, file *gold.File, o Options) (*Estimation, error) {
+	if err := o.Validate(); err != nil {
+		return nil, err
+	}
 	e := &Estimation{K: o.K, Weighted: file.Weighted}
 	for _, question := range file.Questions {
 		if strings.TrimSpace(question.Text) == "" {
@@ -112,31 +88,62 @@ func Estimate(ctx context.Context, p *source.Project, file *gold.File, o Options
 		return nil, fmt.Errorf("%s has no question in words, so there is nothing to rank; "+
 			"give each record a question, or run 'blindspot score --gold' on its SQL", file.Name)
 	}
-	s, err := newSelector(ctx, p, o)
+	// Ranking comes first, so that the index is freed before the labels are bound.
+	index, err := rank.New(p.Catalog)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.each(ctx, len(e.Guesses), func(i int) { s.guess(e.Guesses[i]) }); err != nil {
+	if err := o.each(ctx, len(e.Guesses), func(i int) { e.Guesses[i].rank(index, o.K) }); err != nil {
 		return nil, err
 	}
-	e.Reach = s.survey.Reach
+	surveyed, scores, err := e.judge(ctx, p, file)
+	if err != nil {
+		return nil, err
+	}
+	b := newBarriers(surveyed)
+	for _, g := range e.Guesses {
+		g.AtRisk = b.barred(g.Needed, g.mentioned)
+	}
+	e.Reach = surveyed.Reach
 	e.count(p.Callers)
-	return e, e.compare(ctx, p, file)
+	if scores != nil {
+		e.compare(scores)
+	}
+	return e, nil
 }
 
-func (s *selector) guess(g *Guess) {
-	selection := s.index.Select(g.Text, s.K)
+func (g *Guess) rank(index *rank.Index, k int) {
+	selection := index.Select(g.Text, k)
 	g.Top, g.Needed = selection.Top, selection.Needed
 	for _, relation := range g.Needed {
-		g.AtRisk = append(g.AtRisk, s.barred(relation)...)
-		for _, hidden := range s.hidden[relation] {
-			if slices.ContainsFunc(hidden.Columns, func(c *catalog.Column) bool { return selection.Mentions(relation, c) }) {
-				g.AtRisk = append(g.AtRisk, hidden.Callers...)
+		for _, column := range relation.Columns {
+			if selection.Mentions(relation, column) {
+				g.mentioned = append(g.mentioned, relationColumn{relation, column})
 			}
 		}
 	}
-	slices.Sort(g.AtRisk)
-	g.AtRisk = slices.Compact(g.AtRisk)
+}
+
+// judge surveys the project and, in the same pass, scores the guesses that have
+// a usable label as the score command does. The scores are nil if none has one.
+func (e *Estimation) judge(ctx context.Context, p *source.Project, file *gold.File) (*survey.Survey, *gold.Scores, error) {
+	labelled := *file
+	labelled.Questions = nil
+	for _, g := range e.Guesses {
+		if g.HasLabel() {
+			labelled.Questions = append(labelled.Questions, g.Question)
+		}
+	}
+	set, err := gold.Bind(ctx, p, &labelled)
+	if err != nil {
+		return nil, nil, err
+	}
+	if e.Bad, e.Labelled = set.Bad, len(set.Labelled); e.Labelled == 0 {
+		surveyed, err := survey.Run(ctx, p)
+		return surveyed, nil, err
+	}
+	scores, surveyed, err := gold.ScoreAndSurvey(ctx, p, set)
+	return surveyed, scores, err
 }
 
 func (e *Estimation) count(callers []*catalog.Caller) {
@@ -161,28 +168,13 @@ func (e *Estimation) count(callers []*catalog.Caller) {
 	}
 }
 
-// compare scores the labelled questions as the score command does.
-func (e *Estimation) compare(ctx context.Context, p *source.Project, file *gold.File) error {
-	labelled := *file
-	labelled.Questions = nil
-	guessOf := map[*gold.Question]*Guess{}
+// compare holds the guesses against the verdicts of their labels.
+func (e *Estimation) compare(scores *gold.Scores) {
+	guessOf := make(map[*gold.Question]*Guess, len(e.Guesses))
 	for _, g := range e.Guesses {
-		if g.HasLabel() {
-			labelled.Questions, guessOf[g.Question] = append(labelled.Questions, g.Question), g
-		}
+		guessOf[g.Question] = g
 	}
-	set, err := gold.Bind(ctx, p, &labelled)
-	if err != nil {
-		return err
-	}
-	if e.Bad, e.Labelled = set.Bad, len(set.Labelled); e.Labelled == 0 {
-		return nil
-	}
-	scores, err := gold.Score(ctx, p, set)
-	if err != nil {
-		return err
-	}
-	for i, label := range set.Labelled {
+	for i, label := range scores.Set.Labelled {
 		g := guessOf[label.Question]
 		g.Label = label
 		if !slices.ContainsFunc(label.Relations(), func(r *catalog.Relation) bool { return !slices.Contains(g.Top, r.Root()) }) {
@@ -192,7 +184,6 @@ func (e *Estimation) compare(ctx context.Context, p *source.Project, file *gold.
 			e.record(g, caller, scores.Matrix.Verdict(caller, i))
 		}
 	}
-	return nil
 }
 
 func (e *Estimation) record(g *Guess, caller int, truth access.Verdict) {

@@ -15,6 +15,7 @@ import (
 	"example.com/blindspot/catalog/access"
 	"example.com/blindspot/catalog/source"
 	"example.com/blindspot/catalog/survey"
+	"example.com/blindspot/probe/rank"
 )
 
 // The usual and the largest number of relations that a selector hands to a model.
@@ -65,8 +66,8 @@ type Probe struct {
 	// subject and alike are positions in Survey.Relations; alike has the most alike first.
 	subject int
 	alike   []int
-	// callers are those who cannot read Column, in order.
-	callers []int
+	// barred are those who cannot read Column.
+	barred callerSet
 }
 
 // String returns "schema.relation" or "schema.relation.column".
@@ -79,23 +80,43 @@ func (p *Probe) String() string {
 
 // Run probes whatever any of the project's callers cannot read, on all cores.
 func Run(ctx context.Context, p *source.Project, o Options) (*Result, error) {
-	s, err := newSelector(ctx, p, o)
+	if err := o.Validate(); err != nil {
+		return nil, err
+	}
+	surveyed, err := survey.Run(ctx, p)
 	if err != nil {
 		return nil, err
 	}
-	r := &Result{K: o.K, Survey: s.survey}
-	for subject, relation := range s.survey.Relations {
+	// The survey takes all cores, so indexing beside it would only add to its memory.
+	index, err := rank.New(p.Catalog)
+	if err != nil {
+		return nil, err
+	}
+	r, b := &Result{K: o.K, Survey: surveyed}, newBarriers(surveyed)
+	r.findProbes(b)
+	groups := byQuestion(NewWriter(p.Catalog), slices.Concat(r.Relations, r.Columns))
+	return r, o.each(ctx, len(groups), func(i int) { r.rank(index, groups[i], b.subjects) })
+}
+
+// findProbes lists what some caller cannot read.
+func (r *Result) findProbes(b *barriers) {
+	for subject, relation := range r.Survey.Relations {
 		if relation.Root() != relation {
 			continue
 		}
 		r.Ranked++
-		if len(s.barred(relation)) > 0 {
-			r.Relations = append(r.Relations, &Probe{Relation: relation, subject: subject})
+		for caller := range r.Survey.Callers {
+			if r.Survey.Matrix.Verdict(caller, subject).Unanswerable() {
+				r.Relations = append(r.Relations, &Probe{Relation: relation, subject: subject})
+				break
+			}
 		}
-		r.Columns = append(r.Columns, s.columnProbes(relation, subject)...)
+		for _, column := range relation.Columns {
+			if barred := b.columns[relationColumn{relation, column}]; barred != nil {
+				r.Columns = append(r.Columns, &Probe{Relation: relation, Column: column, subject: subject, barred: barred})
+			}
+		}
 	}
-	groups := byQuestion(NewWriter(p.Catalog), slices.Concat(r.Relations, r.Columns))
-	return r, s.each(ctx, len(groups), func(i int) { s.rank(groups[i]) })
 }
 
 // byQuestion gives each probe its question, and groups those that have the same.
@@ -117,38 +138,18 @@ func byQuestion(writer *Writer, probes []*Probe) (groups [][]*Probe) {
 	return groups
 }
 
-func (s *selector) columnProbes(relation *catalog.Relation, subject int) []*Probe {
-	if len(s.hidden[relation]) == 0 {
-		return nil
-	}
-	callers := map[*catalog.Column][]int{}
-	for _, hidden := range s.hidden[relation] {
-		for _, column := range hidden.Columns {
-			callers[column] = append(callers[column], hidden.Callers...)
-		}
-	}
-	var probes []*Probe
-	for _, column := range relation.Columns {
-		if barred := callers[column]; barred != nil {
-			slices.Sort(barred)
-			probes = append(probes, &Probe{Relation: relation, Column: column, subject: subject, callers: barred})
-		}
-	}
-	return probes
-}
-
 // rank ranks the one question of some probes.
-func (s *selector) rank(probes []*Probe) {
+func (r *Result) rank(index *rank.Index, probes []*Probe, subjects map[*catalog.Relation]int) {
 	relations := make([]*catalog.Relation, len(probes))
 	for i, p := range probes {
 		relations[i] = p.Relation
 	}
-	for i, standing := range s.index.Standings(probes[0].Question, relations, s.K) {
+	for i, standing := range index.Standings(probes[0].Question, relations, r.K) {
 		p := probes[i]
 		p.Rank, p.RunnersUp = standing.Rank, standing.RunnersUp
-		p.Reachable = 0 < p.Rank && p.Rank <= s.K
+		p.Reachable = 0 < p.Rank && p.Rank <= r.K
 		for _, relation := range standing.Lookalikes {
-			p.alike = append(p.alike, s.subjects[relation])
+			p.alike = append(p.alike, subjects[relation])
 		}
 	}
 }
@@ -157,8 +158,7 @@ func (s *selector) rank(probes []*Probe) {
 // cannot read what is probed. A column counts only in a relation that it can.
 func (r *Result) Restricted(caller int, p *Probe) bool {
 	if p.Column != nil {
-		_, barred := slices.BinarySearch(p.callers, caller)
-		return barred
+		return p.barred[caller]
 	}
 	return r.Survey.Matrix.Verdict(caller, p.subject).Unanswerable()
 }

@@ -1,0 +1,64 @@
+package probe
+
+import (
+	"example.com/blindspot/catalog"
+	"example.com/blindspot/catalog/survey"
+)
+
+// barriers finds in a survey who cannot read a relation or a column.
+type barriers struct {
+	survey *survey.Survey
+	// subjects is each relation's position in the survey.
+	subjects map[*catalog.Relation]int
+	// columns has the callers who cannot read a column, in a relation that they can.
+	columns map[relationColumn]callerSet
+}
+
+type relationColumn struct {
+	relation *catalog.Relation
+	column   *catalog.Column
+}
+
+func newBarriers(s *survey.Survey) *barriers {
+	b := &barriers{survey: s, subjects: make(map[*catalog.Relation]int, len(s.Relations)), columns: map[relationColumn]callerSet{}}
+	for subject, relation := range s.Relations {
+		b.subjects[relation] = subject
+	}
+	for _, hidden := range s.Hidden {
+		for _, column := range hidden.Columns {
+			key := relationColumn{hidden.Relation, column}
+			if b.columns[key] == nil {
+				b.columns[key] = make(callerSet, len(s.Callers))
+			}
+			for _, caller := range hidden.Callers {
+				b.columns[key][caller] = true
+			}
+		}
+	}
+	return b
+}
+
+// callerSet says of each caller, by its position in the project, whether it is a member.
+type callerSet []bool
+
+// barred returns, in order, the callers who cannot read one of some relations and columns.
+func (b *barriers) barred(relations []*catalog.Relation, columns []relationColumn) (callers []int) {
+	set := make(callerSet, len(b.survey.Callers))
+	for _, relation := range relations {
+		subject := b.subjects[relation]
+		for caller := range set {
+			set[caller] = set[caller] || b.survey.Matrix.Verdict(caller, subject).Unanswerable()
+		}
+	}
+	for _, column := range columns {
+		for caller, member := range b.columns[column] {
+			set[caller] = set[caller] || member
+		}
+	}
+	for caller, member := range set {
+		if member {
+			callers = append(callers, caller)
+		}
+	}
+	return callers
+}

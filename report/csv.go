@@ -33,7 +33,7 @@ func (s cellSheet) writeCSV(w *bufio.Writer) error {
 	for i := range subjects {
 		subjects[i] = "," + csvFields(s.subjects(i)...) + ","
 	}
-	reasons := newReasonCache(csvReasons)
+	reasons := newReasonCache(s.count, csvReasons)
 	for i, name := range s.callers {
 		caller := csvFields(name)
 		for j, subject := range subjects {

@@ -20,8 +20,8 @@ func Schema(briefing *describe.Briefing, relations []describe.Relation) *Documen
 	if len(relations) == 0 {
 		doc.Add(Paragraph("There is no relation to describe."))
 	}
-	for _, relation := range relations {
-		doc.Add(relationBlocks(relation)...)
+	for i := range relations {
+		doc.Add(later(func() []Block { return relationBlocks(&relations[i]) }))
 	}
 	return doc
 }
@@ -39,13 +39,13 @@ func (d describedRelations) stream(w *bufio.Writer, indent string) error {
 	return writeEach(w, "[", "]", indent, len(d), func(i int, indent string) error { return writeValue(w, &d[i], indent) })
 }
 
-func relationBlocks(r describe.Relation) []Block {
-	blocks := []Block{Heading(fmt.Sprintf("%s (%s)", r.QualifiedName, r.Kind))}
+func relationBlocks(r *describe.Relation) []Block {
+	blocks := append(make([]Block, 0, 5), Heading(r.QualifiedName.String()+" ("+r.Kind.String()+")"))
 	if description := r.Description.String(); description != "" {
 		blocks = append(blocks, Paragraph(description))
 	}
 	if len(r.Columns) > 0 {
-		blocks = append(blocks, append(List(each(r.Columns, describedColumn)), keyItems(r)...))
+		blocks = append(blocks, structureItems(r))
 	}
 	return append(blocks, Subheading("Security"), securityItems(r))
 }
@@ -73,8 +73,12 @@ func describedColumn(c describe.Column) Item {
 	return Item{Label: c.Name.String(), Text: text}
 }
 
-func keyItems(r describe.Relation) List {
-	var items List
+// structureItems lists the columns, and then the keys.
+func structureItems(r *describe.Relation) List {
+	items := make(List, 0, len(r.Columns)+1+len(r.ForeignKeys))
+	for _, c := range r.Columns {
+		items = append(items, describedColumn(c))
+	}
 	if len(r.PrimaryKey) > 0 {
 		items = append(items, Item{Text: "primary key (" + commaSeparated(r.PrimaryKey) + ")"})
 	}
@@ -88,13 +92,13 @@ func keyItems(r describe.Relation) List {
 	return items
 }
 
-func securityItems(r describe.Relation) List {
-	var items List
+func securityItems(r *describe.Relation) List {
+	items := make(List, 0, 3)
 	if r.Verdict != nil {
 		items = append(items, Item{Label: "verdict", Tone: ToneOf(*r.Verdict), Text: withNote(r.Verdict.String(), r.Note)})
 	}
 	if p := r.Privileges; p != nil {
-		text := fmt.Sprintf("select %s, insert %s, update %s, delete %s", yesOrNo(p.Select), yesOrNo(p.Insert), yesOrNo(p.Update), yesOrNo(p.Delete))
+		text := "select " + yesOrNo(p.Select) + ", insert " + yesOrNo(p.Insert) + ", update " + yesOrNo(p.Update) + ", delete " + yesOrNo(p.Delete)
 		items = append(items, Item{Label: "privileges of " + p.Role.String(), Text: text})
 	}
 	rows := r.RowSecurity

@@ -8,6 +8,7 @@ package report
 import (
 	"bufio"
 	"io"
+	"iter"
 
 	"example.com/blindspot/catalog"
 	"example.com/blindspot/catalog/access"
@@ -96,6 +97,27 @@ type Details struct {
 	Blocks  []Block
 }
 
+// later stands for blocks that are made as they are written, so that a long
+// document is never whole in memory, and its JSON does not pay for them.
+type later func() []Block
+
+// expanded yields blocks, with those of each later in its place.
+func expanded(blocks []Block) iter.Seq[Block] {
+	return func(yield func(Block) bool) {
+		for i, block := range blocks {
+			made := blocks[i : i+1]
+			if makeBlocks, isLater := block.(later); isLater {
+				made = makeBlocks()
+			}
+			for _, block := range made {
+				if !yield(block) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // Bar is a stacked bar in a row of a Table.
 type Bar struct {
 	// Total is the length of the whole bar, which Parts need not fill.
@@ -137,6 +159,7 @@ func (Table) block()      {}
 func (List) block()       {}
 func (Details) block()    {}
 func (HeatMap) block()    {}
+func (later) block()      {}
 
 // Tone is what a colour stands for. Colour never carries a meaning alone.
 type Tone uint8

@@ -49,7 +49,7 @@ func writeHTML(w *bufio.Writer, d *Document) error {
 func htmlText(text string) string { return html.EscapeString(Printable(text)) }
 
 func htmlBlocks(w *bufio.Writer, blocks []Block) error {
-	for _, block := range blocks {
+	for block := range expanded(blocks) {
 		if err := htmlBlock(w, block); err != nil {
 			return err
 		}

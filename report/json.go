@@ -54,10 +54,10 @@ func marshal(value any, layout ...json.Options) (string, error) {
 // escapeUnsafe spells out, inside JSON's strings, the characters that JSON allows
 // and a terminal would obey.
 func escapeUnsafe(text string) string {
-	obeyed := func(r rune) bool { return r >= ' ' && isUnsafe(r) }
 	var safe strings.Builder
 	for {
-		i := strings.IndexFunc(text, obeyed)
+		// JSON has escaped those below a space, but for the line breaks of its layout.
+		i := indexUnsafe(text, ' ')
 		if i < 0 {
 			return safe.String() + text
 		}
@@ -119,7 +119,7 @@ func newJSONCells(matrix *survey.Matrix, key string, subjects []string) *jsonCel
 	return &jsonCells{
 		matrix:   matrix,
 		openings: each(subjects, func(name string) string { return `{"` + key + `": ` + inline(name) + `, "verdict": "` }),
-		reasons: newReasonCache(func(reasons []*access.Reason) string {
+		reasons: newReasonCache(len(subjects), func(reasons []*access.Reason) string {
 			return `", "reasons": ` + inline(ReasonsData(reasons)) + "}"
 		}),
 	}

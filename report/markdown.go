@@ -16,7 +16,7 @@ func writeMarkdown(w *bufio.Writer, d *Document) {
 }
 
 func markdownBlocks(w *bufio.Writer, blocks []Block) {
-	for _, block := range blocks {
+	for block := range expanded(blocks) {
 		if !onlyDrawn(block) {
 			put(w, "\n")
 			markdownBlock(w, block)
@@ -94,21 +94,39 @@ var noMentions = strings.NewReplacer("@", "@"+wordJoiner)
 func MarkdownText(text string) string {
 	text = Printable(text)
 	var escaped strings.Builder
-	escaped.Grow(len(text))
+	written := 0
 	for i := range len(text) {
-		switch c := text[i]; {
-		case strings.IndexByte("\\`*[]<>|~#&$", c) >= 0,
-			c == '_' && !insideWord(text, i),
-			c == ':' && strings.HasPrefix(text[i:], "://"),
-			c == '.' && strings.HasSuffix(text[:i], "www"):
-			escaped.WriteByte('\\')
-		}
-		escaped.WriteByte(text[i])
-		if text[i] == '@' {
-			escaped.WriteString(wordJoiner)
+		if spelling := markdownEscape(text, i); spelling != "" {
+			escaped.WriteString(text[written:i])
+			escaped.WriteString(spelling)
+			written = i + 1
 		}
 	}
-	return escaped.String()
+	if written == 0 {
+		return text
+	}
+	return escaped.String() + text[written:]
+}
+
+// markdownEscape returns how the byte at i must be spelt, or "" if it means nothing there.
+func markdownEscape(text string, i int) string {
+	var markup bool
+	switch text[i] {
+	case '@':
+		return "@" + wordJoiner
+	case '\\', '`', '*', '[', ']', '<', '>', '|', '~', '#', '&', '$':
+		markup = true
+	case '_':
+		markup = !insideWord(text, i)
+	case ':':
+		markup = strings.HasPrefix(text[i:], "://")
+	case '.':
+		markup = strings.HasSuffix(text[:i], "www")
+	}
+	if !markup {
+		return ""
+	}
+	return `\` + text[i:i+1]
 }
 
 // insideWord reports whether the byte at i is between letters or digits, where

@@ -28,7 +28,7 @@ type terminal struct {
 
 func (t terminal) blocks(blocks []Block) error {
 	separator := ""
-	for _, block := range blocks {
+	for block := range expanded(blocks) {
 		if onlyDrawn(block) {
 			continue
 		}
@@ -78,23 +78,28 @@ func (t terminal) block(block Block) error {
 }
 
 func (t terminal) list(list List, indent string) {
+	if len(list) == 0 {
+		return
+	}
 	deeper := indent + indentStep
+	hanging := deeper + indentStep
 	for _, item := range list {
 		label := t.paint(toneColours[item.Tone], Printable(item.Label))
-		t.line(indent, deeper+indentStep, item.line(label, Printable))
+		t.line(indent, hanging, item.line(label, Printable))
 		t.list(item.Items, deeper)
 	}
 }
 
 // line joins an item's parts, given its finished label and a way to make text safe.
 func (item Item) line(label string, escape func(string) string) string {
+	var colon, place string
 	if label != "" && item.Text != "" {
-		label += ": "
+		colon = ": "
 	}
-	if item.At.File == "" {
-		return label + escape(item.Text)
+	if item.At.File != "" {
+		place = " (" + escape(item.At.String()) + ")"
 	}
-	return label + escape(item.Text) + " (" + escape(item.At.String()) + ")"
+	return label + colon + escape(item.Text) + place
 }
 
 // line writes text after indent, and what does not fit after hanging.

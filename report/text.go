@@ -10,7 +10,7 @@ import (
 // Printable returns text on one line, with whatever could steer a terminal or
 // reorder a line spelt out, as in \x1b and \u202e.
 func Printable(text string) string {
-	if !strings.ContainsFunc(text, isUnsafe) {
+	if indexUnsafe(text, 0) < 0 {
 		return text
 	}
 	var safe strings.Builder
@@ -42,11 +42,21 @@ func PrintableLines(text string) string {
 	return strings.Join(lines, "\n")
 }
 
-// isUnsafe includes the replacement character, which is how invalid UTF-8 reads.
-func isUnsafe(r rune) bool {
-	if r < unicode.MaxASCII {
-		return r < ' '
+// indexUnsafe returns the position of the first unsafe character that is no less than least, or -1.
+func indexUnsafe(text string, least rune) int {
+	for i, r := range text {
+		if r >= least && isUnsafe(r) {
+			return i
+		}
 	}
+	return -1
+}
+
+// isUnsafe is short enough to be inlined, since every character of a report passes through it.
+func isUnsafe(r rune) bool { return r < ' ' || r >= unicode.MaxASCII && isUnsafeBeyondASCII(r) }
+
+// isUnsafeBeyondASCII includes the replacement character, which is how invalid UTF-8 reads.
+func isUnsafeBeyondASCII(r rune) bool {
 	return r == unicode.ReplacementChar || unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 

@@ -8,12 +8,14 @@ import (
 
 // Relations describes every relation that is not hidden, by schema and name.
 func (b *Briefing) Relations() []Relation {
-	sights := b.world().sights
+	all := b.project.Names.Relations()
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	relations := make([]Relation, len(sights))
-	for i, s := range sights {
-		relations[i] = b.relation(s)
+	relations := make([]Relation, 0, len(all))
+	for _, r := range all {
+		if s := b.see(r); !s.hidden() {
+			relations = append(relations, b.relation(s))
+		}
 	}
 	return relations
 }

@@ -34,10 +34,14 @@ func (b *Briefing) buildWorld() *world {
 		emptied.Relations = map[string]*catalog.Relation{}
 		known.Schemas[name] = &emptied
 	}
-	w := &world{catalog: &known, position: map[*catalog.Relation]int{}, functions: map[*catalog.Function]*catalog.Function{}}
+	all := b.project.Names.Relations()
+	w := &world{
+		catalog: &known, sights: make([]sight, 0, len(all)), lowerNames: make([]string, 0, len(all)),
+		position: make(map[*catalog.Relation]int, 2*len(all)), functions: map[*catalog.Function]*catalog.Function{},
+	}
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	for _, r := range b.project.Names.Relations() {
+	for _, r := range all {
 		if s := b.see(r); !s.hidden() {
 			w.add(s)
 		}

@@ -10,7 +10,7 @@ type barriers struct {
 	survey *survey.Survey
 	// subjects is each relation's position in the survey.
 	subjects map[*catalog.Relation]int
-	// columns has the callers who cannot read a column, in a relation that they can.
+	// columns has the callers who are not granted a column, but others of its relation.
 	columns map[relationColumn]callerSet
 }
 

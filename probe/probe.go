@@ -155,7 +155,7 @@ func (r *Result) rank(index *rank.Index, probes []*Probe, subjects map[*catalog.
 }
 
 // Restricted reports whether a caller, given by its position in the project,
-// cannot read what is probed. A column counts only in a relation that it can.
+// cannot read what is probed. A column counts only if it is granted others of the relation.
 func (r *Result) Restricted(caller int, p *Probe) bool {
 	if p.Column != nil {
 		return p.barred[caller]

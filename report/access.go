@@ -59,14 +59,6 @@ func RelationHeatMap(callers []*catalog.Caller, relations []*catalog.Relation, m
 	}
 }
 
-// section returns a list under a heading, or nothing for an empty list.
-func section(heading Heading, list List) []Block {
-	if len(list) == 0 {
-		return nil
-	}
-	return []Block{heading, list}
-}
-
 // counted returns the callers that get a row: all of them or, of a great many,
 // those with the most silently empty relations.
 func (r accessReport) counted() []int {
@@ -162,9 +154,7 @@ func (r accessReport) affected(a affectedRelation) Item {
 
 // gravestLeaks puts last those where the table under it hides only some rows.
 func (r accessReport) gravestLeaks() []*survey.Leak {
-	partial := func(leak *survey.Leak) bool { return leak.Verdict == access.Filtered }
-	return append(slices.DeleteFunc(slices.Clone(r.Leaks), partial),
-		slices.DeleteFunc(slices.Clone(r.Leaks), func(leak *survey.Leak) bool { return !partial(leak) })...)
+	return withLast(r.Leaks, func(leak *survey.Leak) bool { return leak.Verdict == access.Filtered })
 }
 
 func (r accessReport) leak(leak *survey.Leak) Item {

@@ -2,7 +2,6 @@ package report
 
 import (
 	"bufio"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -28,9 +27,7 @@ func Estimate(estimation *probe.Estimation, options ProbeOptions) *Document {
 	notes := doc.addNotes(onlyAnEstimate, r.unmatchedNote(), reachNote(r.Reach))
 	doc.Add(r.comparison()...)
 	doc.Add(Heading("Questions, those at risk first"), shortened(r.riskiestFirst(), itemsShown, r.All, r.item))
-	doc.Add(section("Bad labels, in no comparison", shortened(r.Bad, itemsShown, r.All, func(bad gold.BadLabel) Item {
-		return Item{Label: bad.ID, Text: bad.Message, At: bad.At}
-	}))...)
+	doc.Add(section("Bad labels, in no comparison", shortened(r.Bad, itemsShown, r.All, badLabelItem))...)
 	doc.Data = r.data(notes)
 	return doc
 }
@@ -71,14 +68,6 @@ func (r estimateReport) rates() Table {
 	return table
 }
 
-// Share is Percent for a share that may be undefined, which is a dash.
-func Share(share float64, defined bool) string {
-	if !defined {
-		return "-"
-	}
-	return Percent(share)
-}
-
 func (r estimateReport) comparison() []Block {
 	if r.Labelled == 0 {
 		return nil
@@ -98,9 +87,7 @@ func (r estimateReport) comparison() []Block {
 }
 
 func (r estimateReport) riskiestFirst() []*probe.Guess {
-	return slices.SortedStableFunc(slices.Values(r.Guesses), func(a, b *probe.Guess) int {
-		return min(len(b.AtRisk)+len(b.Unanswerable), 1) - min(len(a.AtRisk)+len(a.Unanswerable), 1)
-	})
+	return withLast(r.Guesses, func(g *probe.Guess) bool { return len(g.AtRisk)+len(g.Unanswerable) == 0 })
 }
 
 func (r estimateReport) item(g *probe.Guess) Item {

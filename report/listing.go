@@ -1,6 +1,7 @@
 package report
 
 import (
+	"slices"
 	"strings"
 
 	"example.com/blindspot/catalog/access"
@@ -81,4 +82,26 @@ func TallyBar(tally survey.Tally) Bar {
 			{"full", Good, tally[access.Full]},
 		},
 	}
+}
+
+// section returns a list under a heading, or nothing for an empty list.
+func section(heading Heading, list List) []Block {
+	if len(list) == 0 {
+		return nil
+	}
+	return []Block{heading, list}
+}
+
+// withLast returns values in their order, but with some moved to the end, where a shortened list drops them.
+func withLast[T any](values []T, last func(T) bool) []T {
+	first := func(value T) bool { return !last(value) }
+	return append(slices.DeleteFunc(slices.Clone(values), last), slices.DeleteFunc(slices.Clone(values), first)...)
+}
+
+func each[From, To any](values []From, convert func(From) To) []To {
+	converted := make([]To, len(values))
+	for i, value := range values {
+		converted[i] = convert(value)
+	}
+	return converted
 }

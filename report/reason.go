@@ -64,11 +64,3 @@ func CallerNames(callers []*catalog.Caller) []string {
 func columnNames(columns []*catalog.Column) []string {
 	return each(columns, func(c *catalog.Column) string { return c.Name })
 }
-
-func each[From, To any](values []From, convert func(From) To) []To {
-	converted := make([]To, len(values))
-	for i, value := range values {
-		converted[i] = convert(value)
-	}
-	return converted
-}

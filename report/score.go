@@ -49,7 +49,7 @@ func Score(scores *gold.Scores, options ScoreOptions) *Document {
 	}
 	doc.Add(r.detection()...)
 	doc.Add(r.questions()...)
-	doc.Add(r.badLabels()...)
+	doc.Add(section("Bad labels, in no rate", shortened(r.Set.Bad, itemsShown, r.All, badLabelItem))...)
 	doc.Data = r.data(blockers, notes)
 	return doc
 }
@@ -159,10 +159,7 @@ func (r scoreReport) questions() []Block {
 			list = append(list, Item{Label: l.ID, Text: Excerpt(l.Wording(), excerptLength), Items: each(groups, r.outcome)})
 		}
 	}
-	if len(list) == 0 {
-		return nil
-	}
-	return []Block{Heading("Questions that are unanswerable or unknown"), list}
+	return section("Questions that are unanswerable or unknown", list)
 }
 
 func (r scoreReport) outcome(group survey.Group) Item {
@@ -172,15 +169,7 @@ func (r scoreReport) outcome(group survey.Group) Item {
 	}
 }
 
-func (r scoreReport) badLabels() []Block {
-	if len(r.Set.Bad) == 0 {
-		return nil
-	}
-	return []Block{
-		Heading("Bad labels, in no rate"),
-		shortened(r.Set.Bad, itemsShown, r.All, func(bad gold.BadLabel) Item { return Item{Label: bad.ID, Text: bad.Message, At: bad.At} }),
-	}
-}
+func badLabelItem(bad gold.BadLabel) Item { return Item{Label: bad.ID, Text: bad.Message, At: bad.At} }
 
 func (r scoreReport) sheet() Sheet {
 	return cellSheet{

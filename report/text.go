@@ -103,3 +103,11 @@ func Excerpt(text string, limit int) string {
 	}
 	return string(runes[:limit-1]) + "…"
 }
+
+// Share is Percent for a share that may be undefined, which is a dash.
+func Share(share float64, defined bool) string {
+	if !defined {
+		return "-"
+	}
+	return Percent(share)
+}

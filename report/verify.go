@@ -2,7 +2,6 @@ package report
 
 import (
 	"bufio"
-	"strings"
 
 	"example.com/blindspot/gold/verify"
 )
@@ -65,7 +64,8 @@ func (r verifyReport) disagreement(check verify.Check) Item {
 // lists none if the server was not asked about the caller at all.
 type doubt struct {
 	caller, cause string
-	subjects      []string
+	// subjects are positions in the result's.
+	subjects []int
 }
 
 func (r verifyReport) doubts() []*doubt {
@@ -76,7 +76,8 @@ func (r verifyReport) doubts() []*doubt {
 			continue
 		}
 		byCause := map[string]*doubt{}
-		for check := range r.Checks(i) {
+		for subject := range r.Subjects {
+			check := r.Check(i, subject)
 			if check.Outcome != verify.Inconclusive {
 				continue
 			}
@@ -84,7 +85,7 @@ func (r verifyReport) doubts() []*doubt {
 				byCause[check.Observed] = &doubt{caller: caller.Name, cause: check.Observed}
 				doubts = append(doubts, byCause[check.Observed])
 			}
-			byCause[check.Observed].subjects = append(byCause[check.Observed].subjects, subjectLabel(check.Subject))
+			byCause[check.Observed].subjects = append(byCause[check.Observed].subjects, subject)
 		}
 	}
 	return doubts
@@ -92,12 +93,12 @@ func (r verifyReport) doubts() []*doubt {
 
 func (r verifyReport) doubt(d *doubt) Item {
 	item := Item{Label: d.caller, Tone: Unsure, Text: d.cause}
-	switch {
-	case len(d.subjects) == 0:
-	case r.all:
-		item.Items = List{{Text: strings.Join(d.subjects, ", ")}}
-	default:
-		item.Items = List{{Text: Some(d.subjects, namesShown)}}
+	labels, limit := each(d.subjects, func(i int) string { return subjectLabel(r.Subjects[i]) }), namesShown
+	if r.all {
+		limit = len(labels)
+	}
+	if len(labels) > 0 {
+		item.Items = List{{Text: Some(labels, limit)}}
 	}
 	return item
 }

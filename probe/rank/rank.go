@@ -42,7 +42,7 @@ type Index struct {
 	// neighbours are the relations that each one joins, in order. Walks over joins
 	// are faster for having them apart from docs.
 	neighbours [][]docID
-	// priors are each relation's level before any term is matched, and prior is the same for the search.
+	// priors are each relation's level before any term is matched. prior holds the same as a term would.
 	priors   []uint8
 	prior    levels
 	fitScale float64

@@ -16,9 +16,10 @@ const (
 	inColumn
 	inNamePart
 	inName
-
-	placeBits = 3
 )
+
+// placeBits is enough to hold any place.
+const placeBits = 3
 
 // strength is how surely a term in this place says that the relation is meant.
 func (p place) strength() float64 {

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	fastjson "github.com/segmentio/encoding/json"
-
 	"example.com/blindspot/catalog"
 )
 
@@ -15,8 +13,7 @@ type decoder struct {
 	places locations
 }
 
-// decode takes the text of each relation, and the rest of the document.
-func decode(doc *document[fastjson.RawMessage]) (Snapshot, error) {
+func decode(doc *document) (Snapshot, error) {
 	d := &decoder{cat: catalog.New(), places: decodePlaces(doc.Places)}
 	s := Snapshot{Catalog: d.cat, Model: doc.Model, BadLabels: doc.BadLabels}
 	slices.Sort(s.BadLabels) // a merge may have left them in any order
@@ -35,7 +32,7 @@ func decode(doc *document[fastjson.RawMessage]) (Snapshot, error) {
 	})
 }
 
-func (d *decoder) database(doc *document[fastjson.RawMessage]) {
+func (d *decoder) database(doc *document) {
 	cat := d.cat
 	cat.Version, cat.Open = doc.Postgres, doc.Open
 	if doc.Foreign {

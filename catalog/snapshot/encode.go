@@ -5,11 +5,13 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"example.com/blindspot/catalog"
 	"example.com/blindspot/catalog/bind"
 	"example.com/blindspot/catalog/rolemodel"
 	"example.com/blindspot/catalog/sqltext"
+	"example.com/blindspot/internal/batches"
 )
 
 type encoder struct {
@@ -22,16 +24,36 @@ type encoder struct {
 	definitions []string
 }
 
-func encode(s Snapshot, questions []string) *document[relation] {
-	cat := s.Catalog
-	e := &encoder{cat: cat, schemas: cat.SortedSchemas(), bodies: bind.NewBodies(cat), mentioned: map[*catalog.Role]bool{}}
-	doc := &document[relation]{
+func newEncoder(cat *catalog.Catalog) *encoder {
+	return &encoder{cat: cat, schemas: cat.SortedSchemas(), bodies: bind.NewBodies(cat), mentioned: map[*catalog.Role]bool{}}
+}
+
+// relationLines returns the text of the relations, in pieces that commas are to join.
+func (e *encoder) relationLines() ([][]byte, error) {
+	relations := slices.Concat(convert(e.schemas, (*catalog.Schema).SortedRelations)...)
+	pieces := make([][]byte, len(relations))
+	var lock sync.Mutex
+	err := batches.Each(relations, func(first int, batch []*catalog.Relation) (err error) {
+		own := &encoder{cat: e.cat, mentioned: map[*catalog.Role]bool{}}
+		pieces[first], err = itemLines(convert(batch, own.relation))
+		lock.Lock()
+		defer lock.Unlock()
+		maps.Copy(e.mentioned, own.mentioned)
+		e.definitions = append(e.definitions, own.definitions...)
+		return err
+	})
+	return slices.DeleteFunc(pieces, func(piece []byte) bool { return piece == nil }), err
+}
+
+// document returns all but the relations, which must have been encoded by now.
+func (e *encoder) document(s Snapshot, questions []string) *document {
+	cat := e.cat
+	doc := &document{
 		header: header{formatName, Version}, Postgres: cat.Version, Foreign: cat.Dialect == catalog.Foreign,
 		Open: cat.Open && !cat.OpenedByModel, Owner: e.role(cat.Owner), SystemGrants: map[string][]grant{}, Model: withoutSecrets(s.Model), BadLabels: s.BadLabels,
 	}
 	for _, s := range e.schemas {
 		doc.Schemas = append(doc.Schemas, schema{s.Name, e.role(s.Owner), redact(s.Comment), e.grants(s.ACL, s.Owner)})
-		doc.Relations = append(doc.Relations, convert(s.SortedRelations(), e.relation)...)
 		doc.Functions = append(doc.Functions, convert(sortedFunctions(s), e.function)...)
 		for _, name := range slices.Sorted(maps.Keys(s.Types)) {
 			t := s.Types[name]

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -16,8 +17,9 @@ type header struct {
 	Version int    `json:"version"`
 }
 
-// document is the file. A reader takes its relations undecoded, to share them among the cores.
-type document[Relation any] struct {
+// document is the file. Its relations are nearly all of it, and are written and
+// read apart from the rest, on all cores.
+type document struct {
 	header
 	Postgres       int                `json:"postgres,omitempty"`
 	Foreign        bool               `json:"foreign,omitempty"`
@@ -27,7 +29,7 @@ type document[Relation any] struct {
 	Roles          []role             `json:"roles,omitempty"`
 	Schemas        []schema           `json:"schemas,omitempty"`
 	Types          []userType         `json:"types,omitempty"`
-	Relations      []Relation         `json:"relations,omitempty"`
+	Relations      []json.RawMessage  `json:"relations,omitzero"`
 	Functions      []function         `json:"functions,omitempty"`
 	SystemGrants   map[string][]grant `json:"system_grants,omitempty"`
 	DefaultGrants  []defaultGrant     `json:"default_grants,omitempty"`

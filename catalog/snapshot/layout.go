@@ -1,11 +1,65 @@
 package snapshot
 
-import "bufio"
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"io"
+
+	streamjson "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
+)
+
+// listEnd comes between the items of a top-level list and its closing bracket.
+const listEnd = "\n\t"
+
+// writeDocument writes doc with relations, which are from itemLines, in their place.
+func writeDocument(w io.Writer, doc *document, relations [][]byte) error {
+	// No string holds a line break, so this is found nowhere else.
+	const opening = "\n\t\"relations\":["
+	if len(relations) > 0 {
+		doc.Relations = []json.RawMessage{}
+	}
+	text, err := layOut(doc, &lineBreaker{})
+	if err != nil {
+		return err
+	}
+	before, after, _ := bytes.Cut(text, []byte(opening))
+	// The writer keeps its first error for Flush.
+	out := bufio.NewWriter(w)
+	_, _ = out.Write(before)
+	separator := opening
+	for _, piece := range relations {
+		_, _ = out.WriteString(separator)
+		_, _ = out.Write(piece)
+		separator = ","
+	}
+	if len(relations) > 0 {
+		_, _ = out.WriteString(listEnd)
+	}
+	_, _ = out.Write(after)
+	_ = out.WriteByte('\n')
+	return out.Flush()
+}
+
+// itemLines returns relations, at least one, as they stand inside their list.
+func itemLines(relations []relation) ([]byte, error) {
+	const usualLength = 2 << 10
+	text, err := layOut(relations, &lineBreaker{text: make([]byte, 0, usualLength*len(relations)), broken: []bool{true}, indent: 1})
+	return bytes.TrimSuffix(bytes.TrimPrefix(text, []byte("[")), []byte(listEnd+"]")), err
+}
+
+func layOut[T any](value T, lines *lineBreaker) ([]byte, error) {
+	// The format was fixed by encoding/json, which cannot write as it goes.
+	err := streamjson.MarshalWrite(lines, value, jsonv1.DefaultOptionsV1(), jsontext.EscapeForHTML(false))
+	return lines.text, err
+}
 
 // lineBreaker breaks compact JSON into lines: one for each top-level key, and one
 // for each object in a list. The text may come in pieces that end anywhere.
 type lineBreaker struct {
-	out *bufio.Writer
+	text []byte
 	// broken says, for each open bracket, whether its items have lines of their own.
 	broken []bool
 	indent int
@@ -16,11 +70,9 @@ type lineBreaker struct {
 func (b *lineBreaker) Write(piece []byte) (int, error) {
 	copied := 0
 	newLine := func(before int) {
-		// The writer keeps its first error for the last write.
-		_, _ = b.out.Write(piece[copied:before])
-		_ = b.out.WriteByte('\n')
+		b.text = append(append(b.text, piece[copied:before]...), '\n')
 		for range b.indent {
-			_ = b.out.WriteByte('\t')
+			b.text = append(b.text, '\t')
 		}
 		copied = before
 	}
@@ -56,6 +108,6 @@ func (b *lineBreaker) Write(piece []byte) (int, error) {
 			}
 		}
 	}
-	n, err := b.out.Write(piece[copied:])
-	return copied + n, err
+	b.text = append(b.text, piece[copied:]...)
+	return len(piece), nil
 }

@@ -6,16 +6,12 @@
 package snapshot
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 
-	streamjson "github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	jsonv1 "github.com/go-json-experiment/json/v1"
 	fastjson "github.com/segmentio/encoding/json"
 
 	"example.com/blindspot/catalog"
@@ -51,13 +47,12 @@ type Snapshot struct {
 // Write stores a snapshot, less what its model added to its catalog. The SQL of
 // the questions is not stored, and only says which further settings must be.
 func Write(w io.Writer, s Snapshot, questions ...string) error {
-	out := bufio.NewWriterSize(w, 64<<10)
-	// The format was fixed by encoding/json, which cannot write as it goes.
-	if err := streamjson.MarshalWrite(&lineBreaker{out: out}, encode(s, questions), jsonv1.DefaultOptionsV1(), jsontext.EscapeForHTML(false)); err != nil {
+	e := newEncoder(s.Catalog)
+	relations, err := e.relationLines()
+	if err != nil {
 		return err
 	}
-	_ = out.WriteByte('\n')
-	return out.Flush()
+	return writeDocument(w, e.document(s, questions), relations)
 }
 
 // Read returns what Write stored. The model is still to be applied. Errors
@@ -67,7 +62,7 @@ func Read(name string, data []byte) (Snapshot, error) {
 	if err != nil {
 		return Snapshot{}, damaged(catalog.Location{File: name}, err)
 	}
-	var doc document[fastjson.RawMessage]
+	var doc document
 	if err = unmarshal(rest, &doc, 0); err == nil && doc.Format == formatName && 1 <= doc.Version && doc.Version <= Version {
 		doc.Relations = append(relations, doc.Relations...)
 		var s Snapshot

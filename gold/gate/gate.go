@@ -173,7 +173,8 @@ func (c *checker) checkCallers(ctx context.Context) error {
 }
 
 func (c *checker) finish() *Outcome {
-	o := &c.outcome
+	// A copy, which does not keep the checker and the base in memory.
+	o := new(c.outcome)
 	o.Groups = c.found.groups(c.names, o.FailOn)
 	o.Accepted = c.found.accepted
 	for _, caller := range o.Callers {

@@ -73,7 +73,7 @@ func (s *spelling) word(tag byte, word string) {
 func (s *Session) derive(name string, of sort, arguments ...value) value {
 	known := leastConstancy(arguments...)
 	if len(arguments) > 0 && allKnown(arguments) {
-		s.guess()
+		s.trace = append(s.trace, event{stage: guessing, folded: known >= foldable && of == sort{class: boolean}})
 	}
 	spelt, row, ok := spell(name, arguments...)
 	switch {

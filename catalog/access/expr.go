@@ -188,8 +188,8 @@ func (s *Session) operands(operator string, leftExpr, rightExpr catalog.Expr, at
 			}
 		}
 	}
-	for i := start; i < s.mark() && at.estimated && min(left.constancy, right.constancy) == varying; i++ {
-		// So it may with any part that has no column in it, such as a function that reads a table.
+	for i := start; i < s.mark() && min(left.constancy, right.constancy) == varying; i++ {
+		// So it may with any part that has no column in it, once it has folded what is around.
 		e := &s.trace[i]
 		e.estimable = e.estimable || e.stage == evaluating || e.stage == preparing
 	}

@@ -163,6 +163,7 @@ func (s *Session) body(fn *catalog.Function, at env) rows {
 		s.stopAtFirstFailure(start)
 	}
 	s.revise(start, s.mark(), func(e *event) bool {
+		e.estimable = e.estimable && inlined
 		switch {
 		case !e.fails():
 		case e.stage == parsing && inlines(fn):

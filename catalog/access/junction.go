@@ -22,7 +22,8 @@ type junction struct {
 	decided   bool
 	decidedBy constancy
 	// nulled is set once an operand is a NULL that the planner may see.
-	nulled   bool
+	nulled bool
+	// operands counts those that the planner does not fold away.
 	operands int
 	guard    guard
 }
@@ -75,7 +76,9 @@ func (j *junction) add(v value) {
 		j.guard = max(j.guard, guardOf(s.trace[j.next:]))
 	}
 	j.decides, j.passes = logic.Or(j.decides, decides), logic.And(j.passes, passes)
-	j.operands++
+	if v.constancy < foldable || decides != logic.False {
+		j.operands++
+	}
 	j.nulled = j.nulled || v.kind == nullKind && v.constancy >= foldable
 	j.known, j.next = min(j.known, v.constancy), s.mark()
 }

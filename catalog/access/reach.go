@@ -53,6 +53,7 @@ func requireData(found rows) {
 // settle decides which of the failures among events are certain.
 func (s *Session) settle(events []event) {
 	guessed := slices.ContainsFunc(events, func(e event) bool { return e.stage == guessing })
+	folded := slices.ContainsFunc(events, func(e event) bool { return e.folded })
 	for i := range events {
 		e := &events[i]
 		if !e.contingent() || e.stage == starting && !e.droppable {
@@ -65,7 +66,7 @@ func (s *Session) settle(events []event) {
 		if e.waitsForRow() {
 			e.doubtful = e.doubtful || guessed || !s.surely(logic.Seen(e.when))
 		} else {
-			e.doubtful = e.doubtful || !s.possible(e.planned())
+			e.doubtful = e.doubtful || folded || !s.possible(e.planned())
 		}
 	}
 }

@@ -47,6 +47,8 @@ type event struct {
 	apart bool
 	// droppable marks such a grant under a join, which the planner drops if it sees no rows.
 	droppable bool
+	// folded marks a guess at a test that the planner may decide, and act on.
+	folded bool
 	// clause says, within a ruling, which of its clauses brought the event.
 	clause int32
 	reason *Reason

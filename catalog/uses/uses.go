@@ -16,7 +16,7 @@ type Graph struct {
 	cat    *catalog.Catalog
 	path   []*catalog.Schema
 	bodies *bind.Bodies
-	// byWord has the functions and views, in order.
+	// byWord has the functions and relations, in order.
 	byWord func() map[Word][]object
 }
 
@@ -42,16 +42,14 @@ func indexWords(cat *catalog.Catalog) map[Word][]object {
 			}
 		}
 		for _, r := range schema.SortedRelations() {
-			if r.Query != nil {
-				index[WordOf(r.Name)] = append(index[WordOf(r.Name)], object{relation: r})
-			}
+			index[WordOf(r.Name)] = append(index[WordOf(r.Name)], object{relation: r})
 		}
 	}
 	return index
 }
 
 // Set is what something uses at any depth, each once and the nearest first. A
-// body that cannot be followed is taken to use each function and view whose name it spells.
+// body that cannot be followed is taken to use each function and relation whose name it spells.
 type Set struct {
 	Relations []*catalog.Relation
 	Functions []*catalog.Function
@@ -105,12 +103,14 @@ func (g *Graph) Within(e catalog.Expr) Set {
 // Users is the graph turned round.
 type Users struct{ direct map[object][]object }
 
-// Users walks the whole catalog.
+// Users walks the whole catalog. It serves every search path, since it takes any body to use what it spells.
 func (g *Graph) Users() Users {
 	direct := map[object][]object{}
 	note := func(user object) {
 		w := newWalk(g)
-		w.enter(user)
+		if w.enter(user); user.function != nil {
+			w.useSpelt(user.function)
+		}
 		for _, used := range w.queue {
 			direct[used.object] = append(direct[used.object], user)
 		}

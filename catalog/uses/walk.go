@@ -78,11 +78,19 @@ func (w *walk) enterFunction(fn *catalog.Function) {
 	body := w.body(fn, w.pinned)
 	w.found.Bodies = append(w.found.Bodies, body)
 	w.VisitQuery(body.Query)
-	if body.Query == nil && fn.Body != fn.BodyDigest() {
-		for word := range Words(fn.Body) {
-			for _, named := range w.byWord()[word] {
-				w.use(named)
-			}
+	if body.Query == nil {
+		w.useSpelt(fn)
+	}
+}
+
+// useSpelt uses all that a function's text may name, unless only a digest of it is known.
+func (w *walk) useSpelt(fn *catalog.Function) {
+	if fn.Body == fn.BodyDigest() {
+		return
+	}
+	for word := range Words(fn.Body) {
+		for _, named := range w.byWord()[word] {
+			w.use(named)
 		}
 	}
 }

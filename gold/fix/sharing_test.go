@@ -4,6 +4,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"example.com/blindspot/gold/fix"
 )
 
@@ -26,5 +28,17 @@ func TestUnlocksAreFoundHoweverANameIsSpelt(t *testing.T) {
 		"select * from pay", "select * from PAY", `select * from U&"p\0061y"`, "select * from wages", "select * from other")
 	if got, want := e.Fixes[0].Effects[0].Unlocks, []string{"1", "2", "3", "4"}; !slices.Equal(got, want) {
 		t.Errorf("the fix unlocks %v, want %v", got, want)
+	}
+}
+
+func TestGainsAreFoundAlongTheCallersOwnPath(t *testing.T) {
+	e := explain(t, `CREATE ROLE app; CREATE SCHEMA own; GRANT USAGE ON SCHEMA own TO app;
+		CREATE TABLE list (n int); CREATE TABLE own.list (n int); CREATE TABLE t (n int); GRANT SELECT ON t TO app;
+		CREATE FUNCTION listed(int) RETURNS boolean LANGUAGE sql AS 'SELECT $1 IN (SELECT n FROM list)';
+		ALTER TABLE t ENABLE ROW LEVEL SECURITY; CREATE POLICY p ON t USING (listed(n));`,
+		"callers: {app: {role: app, settings: {search_path: 'own, public'}}}", "select * from t")
+	want := fix.Effect{Caller: "app", Gains: []string{"own.list", "public.t"}, Unlocks: []string{"1"}}
+	if difference := cmp.Diff(want, e.Fixes[0].Effects[0]); difference != "" {
+		t.Errorf("-want +got:\n%s", difference)
 	}
 }

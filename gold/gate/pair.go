@@ -2,7 +2,6 @@ package gate
 
 import (
 	"slices"
-	"sync"
 
 	"example.com/blindspot/catalog"
 	"example.com/blindspot/catalog/uses"
@@ -25,17 +24,6 @@ type relationPair struct {
 		view        lazy[viewChange]
 		rows        lazy[drift]
 	}
-}
-
-// lazy is sync.OnceValue without its allocations.
-type lazy[T any] struct {
-	once  sync.Once
-	value T
-}
-
-func (l *lazy[T]) get(find func() T) T {
-	l.once.Do(func() { l.value = find() })
-	return l.value
 }
 
 func newRelationPair(p *pairing, was, now *catalog.Relation) *relationPair {

@@ -125,7 +125,7 @@ func (s *reachSearch) spread() map[topic]bool {
 	if len(s.differing) == 0 {
 		return reached
 	}
-	for queue := append(s.differing, topic{word: uses.Anything}); len(queue) > 0; queue = queue[1:] {
+	for queue := append([]topic{{word: uses.Anything}}, s.differing...); len(queue) > 0; queue = queue[1:] {
 		if !reached[queue[0]] {
 			reached[queue[0]] = true
 			queue = append(queue, s.mentioners[queue[0]]...)

@@ -33,14 +33,6 @@ func (t *texts) under(path []*catalog.Schema) *texts {
 	return &texts{uses: t.uses.Under(path), renamed: t.renamed}
 }
 
-func remembered[K comparable, V any](memory *sync.Map, key K, find func(K) V) V {
-	value, found := memory.Load(key)
-	if !found {
-		value, _ = memory.LoadOrStore(key, find(key))
-	}
-	return value.(V)
-}
-
 // formerPair returns the pair of a relation of the head that the base has too, or nil.
 func (t *texts) formerPair(r *catalog.Relation) *relationPair {
 	if t.renamed == nil || t.renamed.of[r] == nil || t.renamed.of[r].was == nil {

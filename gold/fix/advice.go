@@ -1,0 +1,41 @@
+package fix
+
+import "example.com/blindspot/catalog/access"
+
+// advice names the next step where no safe change was found.
+func advice(reason *access.Reason) string {
+	switch reason.Cause {
+	case access.NoPolicy, access.PolicyForOthers:
+		return "Write a policy on " + reason.Relation.String() + " that says which rows this caller may see."
+	case access.PolicyFalse:
+		return "The policy shuts this caller out. If that is not meant, change it, or give the caller the identity that it tests for under settings in the role model."
+	case access.OutsidePolicy:
+		return "The question asks only for rows that the policy hides. Change its WHERE clause, or ask as a caller who may see them."
+	case access.ClaimAbsent:
+		return "If this caller should have that claim, add it to " + reason.Setting + " under its settings in the role model."
+	case access.SettingUnset:
+		return "Have the application set " + reason.Setting + ", and give its value under the caller's settings in the role model."
+	case access.NoUpdateGrant:
+		return "Locking rows takes the right to change them. Leave out FOR UPDATE or FOR SHARE."
+	case access.NoExecute:
+		return "Leave the call out, or wrap it in a SECURITY DEFINER function that gives only what the caller needs."
+	case access.Recursion:
+		return "Break the cycle, for example by moving the policy's subquery into a SECURITY DEFINER function."
+	case access.Refuses:
+		return "The function shuts this caller out. If that is not meant, give the caller the identity that it tests for under settings in the role model."
+	case access.Raises:
+		return "Mend the expression that raises, or the value of the setting that it reads."
+	case access.NotOnPath:
+		return "Write the schema before the name, or put the schema on the caller's search_path."
+	case access.InGap:
+		return "If the statement that could not be followed changes no access, list it under acknowledge in the role model. Otherwise, read the catalog from a live server."
+	case access.SettingWithheld:
+		return "Give the setting under the caller's settings in the role model, or read the catalog from its source."
+	case access.NotUnderstood:
+		if len(reason.Columns) > 0 {
+			return "Label the question with its SQL, which says what columns it reads."
+		}
+		return "Ask the server itself, with 'blindspot verify'."
+	}
+	return "Give the caller a role of its own to grant to, if it has none, or change the object by hand."
+}

@@ -1,0 +1,140 @@
+package gate
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"example.com/blindspot/catalog"
+)
+
+// entry is a finding for one caller, or for none, with its cause.
+type entry struct {
+	key
+	questions []string
+	// relation is the head's, if the finding is about one.
+	relation *catalog.Relation
+	// accepted entries are only counted.
+	accepted bool
+	// warns is set for one that does not fail, whatever its rule.
+	warns bool
+}
+
+// key is what findings must share to be merged.
+type key struct {
+	rule                 Rule
+	subject, change, why string
+	cause                Cause
+}
+
+// collector merges the entries of all callers as they come, since one statement
+// can give each of hundreds of callers the same thousands of findings.
+type collector struct {
+	mu       sync.Mutex
+	merged   map[mergeKey]*merged
+	touched  map[*catalog.Relation]bool
+	accepted int
+}
+
+type mergeKey struct {
+	key
+	questions string
+}
+
+type merged struct {
+	questions []string
+	callers   []int32
+	warns     bool
+}
+
+// noCaller is the position given for entries that are about no caller.
+const noCaller = -1
+
+// add takes the entries of the caller at a position in the role model.
+func (c *collector) add(caller int, entries ...*entry) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.merged == nil {
+		c.merged, c.touched = map[mergeKey]*merged{}, map[*catalog.Relation]bool{}
+	}
+	for _, e := range entries {
+		if e.accepted {
+			c.accepted++
+			continue
+		}
+		k := mergeKey{e.key, strings.Join(e.questions, "\x00")}
+		m := c.merged[k]
+		if m == nil {
+			m = &merged{questions: e.questions, warns: e.warns}
+			c.merged[k] = m
+			c.touched[e.relation] = true
+		}
+		if caller != noCaller {
+			m.callers = append(m.callers, int32(caller))
+		}
+	}
+}
+
+// groups returns what was added, in an order that does not depend on timing:
+// the groups that fail come first, and then by place.
+func (c *collector) groups(callers []string, failOn RuleSet) []Group {
+	byCause := map[Cause][]*Finding{}
+	failing := map[Cause]bool{}
+	lists := callerLists{callers, map[string][]string{}}
+	for k, m := range c.merged {
+		finding := &Finding{
+			Rule: k.rule, Fails: failOn.Has(k.rule) && !m.warns, Subject: k.subject, Change: k.change, Why: k.why, Questions: m.questions,
+			Callers: lists.of(m.callers),
+		}
+		byCause[k.cause] = append(byCause[k.cause], finding)
+		failing[k.cause] = failing[k.cause] || finding.Fails
+	}
+	causes := slices.SortedFunc(maps.Keys(byCause), func(a, b Cause) int {
+		return cmp.Or(trueFirst(failing[a], failing[b]), a.At.Compare(b.At), strings.Compare(a.Text, b.Text))
+	})
+	groups := make([]Group, len(causes))
+	for i, cause := range causes {
+		slices.SortFunc(byCause[cause], compareFindings)
+		groups[i] = Group{cause, byCause[cause]}
+	}
+	return groups
+}
+
+// callerLists lets the findings about the same callers share one list of their names.
+type callerLists struct {
+	names []string
+	made  map[string][]string
+}
+
+func (l callerLists) of(positions []int32) []string {
+	slices.Sort(positions)
+	positions = slices.Compact(positions)
+	key := fmt.Sprint(positions)
+	if l.made[key] == nil {
+		for _, position := range positions {
+			l.made[key] = append(l.made[key], l.names[position])
+		}
+	}
+	return l.made[key]
+}
+
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}
+
+func compareFindings(a, b *Finding) int {
+	if order := cmp.Or(cmp.Compare(a.Rule, b.Rule), strings.Compare(a.Subject, b.Subject)); order != 0 {
+		return order
+	}
+	return cmp.Or(slices.Compare(a.Callers, b.Callers), strings.Compare(a.Change, b.Change),
+		strings.Compare(a.Why, b.Why), slices.Compare(a.Questions, b.Questions))
+}

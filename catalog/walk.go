@@ -2,10 +2,11 @@ package catalog
 
 import "slices"
 
-// Visitor is told of every source and expression under a query or an
-// expression, each once. It does not look inside views or functions. Either
+// Visitor is told of every query, source and expression in a query or an
+// expression, each once. It does not look inside views or functions. Any
 // field may be nil.
 type Visitor struct {
+	Query  func(*Query)
 	Source func(*Source)
 	Expr   func(Expr)
 
@@ -44,6 +45,9 @@ func (s *exprSet) add(e Expr) bool {
 func (v *Visitor) VisitQuery(q *Query) {
 	if q == nil {
 		return
+	}
+	if v.Query != nil {
+		v.Query(q)
 	}
 	for _, cte := range q.With {
 		v.VisitQuery(cte.Query)

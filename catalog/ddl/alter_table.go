@@ -150,7 +150,9 @@ func (r *Replayer) alterColumnDefinition(table *catalog.Relation, cmd *pg.AlterT
 			return generated(false)
 		}
 	case pg.AlterTableType_AT_DropExpression:
-		r.depend(object{relation: table, column: table.Column(cmd.Name)}, nil)
+		if column := table.Column(cmd.Name); column != nil {
+			r.dependOnType(object{relation: table, column: column}, column.Type)
+		}
 		return generated(false)
 	default:
 	}

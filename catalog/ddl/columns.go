@@ -188,8 +188,10 @@ func (r *Replayer) alterColumn(table *catalog.Relation, name string, recurse boo
 }
 
 func (r *Replayer) setType(table *catalog.Relation, column *catalog.Column, t catalog.Type) {
+	o, former := object{relation: table, column: column}, typeObjects(column.Type)
 	set(r, &column.Type, t)
-	r.dependOnType(object{relation: table, column: column}, t)
+	// A generated column still needs what it is computed from.
+	r.depend(o, append(without(r.dependencies.needs[o], func(needed object) bool { return slices.Contains(former, needed) }), typeObjects(t)...))
 }
 
 // setNotNull leaves the column nullable if the statement may not have run, as NOT NULL serves in proofs.

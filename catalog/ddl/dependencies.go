@@ -24,6 +24,8 @@ type dependencies struct {
 	sequenceOwners map[*catalog.Relation]object
 	identities     map[*catalog.Column]*catalog.Relation
 	notNull        map[constraintName]*catalog.Column
+	// servers are those of the foreign tables, by name.
+	servers map[*catalog.Relation]string
 }
 
 type overloadedCall struct {
@@ -42,6 +44,7 @@ func newDependencies() dependencies {
 		sequenceOwners: map[*catalog.Relation]object{},
 		identities:     map[*catalog.Column]*catalog.Relation{},
 		notNull:        map[constraintName]*catalog.Column{},
+		servers:        map[*catalog.Relation]string{},
 	}
 }
 
@@ -114,8 +117,13 @@ func (r *Replayer) collector(user object, needs *[]object) *catalog.Visitor {
 					*needs = append(*needs, object{relation: e.Source.Relation, column: e.Column})
 				}
 			case *catalog.Cast:
-				*needs = append(*needs, typeObjects(e.Type)...)
+				if *needs = append(*needs, typeObjects(e.Type)...); e.Type.Name == "regclass" {
+					*needs = append(*needs, r.relationNamedBy(e.Arg)...)
+				}
 			case *catalog.Call:
+				if len(e.Args) > 0 && (e.Name == "nextval" || e.Name == "currval" || e.Name == "setval") {
+					*needs = append(*needs, r.relationNamedBy(e.Args[0])...)
+				}
 				if len(e.Functions) == 1 {
 					*needs = append(*needs, object{function: e.Functions[0]})
 					return
@@ -128,6 +136,28 @@ func (r *Replayer) collector(user object, needs *[]object) *catalog.Visitor {
 	}
 }
 
+// relationNamedBy returns the relation that a string literal stands for as a regclass, if any.
+func (r *Replayer) relationNamedBy(e catalog.Expr) []object {
+	if name, ok := e.(*catalog.Const); ok && name.Kind == catalog.StringConst {
+		if o, _, _ := r.lookUp("regclass", name.Text); o.relation != nil {
+			return []object{o}
+		}
+	}
+	return nil
+}
+
+// dependAgain notes what a view, a policy or a function needs after a change inside it.
+func (r *Replayer) dependAgain(user object) {
+	switch {
+	case user.policy != nil:
+		r.dependOnPolicy(user)
+	case user.function != nil:
+		r.dependOnFunction(user.function)
+	case user == object{relation: user.relation}:
+		r.dependOnQuery(user, user.relation.Query)
+	}
+}
+
 func (r *Replayer) dependOnQuery(user object, q *catalog.Query) {
 	var needs []object
 	r.collector(user, &needs).VisitQuery(q)
@@ -136,7 +166,7 @@ func (r *Replayer) dependOnQuery(user object, q *catalog.Query) {
 
 func (r *Replayer) dependOnPolicy(user object) {
 	var needs []object
-	r.collector(user, &needs).VisitExpr(user.policy.Using, user.policy.Check)
+	user.visit(r.collector(user, &needs))
 	r.depend(user, needs)
 	// ALTER POLICY may have replaced the clause that read a column.
 	set(r, &user.policy.Row.Reads, without(user.policy.Row.Reads, func(c *catalog.Column) bool {
@@ -156,11 +186,9 @@ func (r *Replayer) dependOnExpression(user object, node *pg.Node) {
 func (r *Replayer) dependOnFunction(function *catalog.Function) {
 	user := object{function: function}
 	needs := typeObjects(function.Returns)
-	collector := r.collector(user, &needs)
 	for _, argument := range slices.Concat(function.Arguments, function.Results) {
 		needs = append(needs, typeObjects(argument.Type)...)
-		collector.VisitExpr(argument.Default)
 	}
-	collector.VisitQuery(function.Query)
+	user.visit(r.collector(user, &needs))
 	r.depend(user, needs)
 }

@@ -10,9 +10,9 @@ func (r *Replayer) apply(node *pg.Node) error {
 	case *pg.Node_CreateSchemaStmt:
 		return r.createSchema(n.CreateSchemaStmt)
 	case *pg.Node_CreateStmt:
-		return r.createTable(n.CreateStmt, false)
+		return r.createTable(n.CreateStmt, "")
 	case *pg.Node_CreateForeignTableStmt:
-		return r.createTable(n.CreateForeignTableStmt.BaseStmt, true)
+		return r.createTable(n.CreateForeignTableStmt.BaseStmt, n.CreateForeignTableStmt.Servername)
 	case *pg.Node_CreateTableAsStmt:
 		return r.createTableAs(n.CreateTableAsStmt)
 	case *pg.Node_AlterTableStmt:

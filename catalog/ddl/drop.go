@@ -12,6 +12,7 @@ import (
 func (r *Replayer) drop(stmt *pg.DropStmt) error {
 	var targets []object
 	for _, node := range stmt.Objects {
+		targets = append(targets, r.dropMachinery(stmt, node)...)
 		o, err := r.dropTarget(stmt, node)
 		if err == nil {
 			targets = append(targets, o)
@@ -34,8 +35,6 @@ func (r *Replayer) dropTarget(stmt *pg.DropStmt, node *pg.Node) (o object, err e
 		return o, err
 	case pg.ObjectType_OBJECT_TRIGGER, pg.ObjectType_OBJECT_EVENT_TRIGGER:
 		r.dropTrigger(node)
-	case pg.ObjectType_OBJECT_EXTENSION:
-		r.dropExtension(node.GetString_().Sval, stmt.Behavior)
 	default:
 	}
 	o, err = r.findObject(stmt.RemoveType, node)
@@ -44,38 +43,6 @@ func (r *Replayer) dropTarget(stmt *pg.DropStmt, node *pg.Node) (o object, err e
 		return o, refuse(wrongObjectType, "%s is not a %s", o, wanted)
 	}
 	return o, err
-}
-
-// dropExtension cannot know an extension's types and functions, so with CASCADE
-// it touches whatever uses one that the files do not define.
-func (r *Replayer) dropExtension(name string, behavior pg.DropBehavior) {
-	installed := r.extensions[name]
-	remove(r, r.extensions, name)
-	if !installed || behavior != pg.DropBehavior_DROP_CASCADE {
-		return
-	}
-	g := r.addGap("what DROP EXTENSION " + name + " CASCADE takes with it is not known")
-	for _, relation := range r.cat.Relations() {
-		if relation.Origin != catalog.BuiltIn && mayUseExtension(relation, name) {
-			r.touch(g, object{relation: relation})
-		}
-	}
-}
-
-// mayUseExtension reports whether a relation has a column of the type named like
-// the extension, or a definition that calls a function which is neither the files' nor about the caller.
-func mayUseExtension(relation *catalog.Relation, extension string) bool {
-	uses := slices.ContainsFunc(relation.Columns, func(c *catalog.Column) bool { return c.Type.Name == extension })
-	visitor := catalog.Visitor{Expr: func(e catalog.Expr) {
-		if call, ok := e.(*catalog.Call); ok && call.Functions == nil {
-			uses = uses || !slices.Contains([]string{"current_setting", "current_user", "session_user", "pg_has_role", "coalesce", "nullif", "count", "sum", "min", "max", "now"}, call.Name)
-		}
-	}}
-	visitor.VisitQuery(relation.Query)
-	for _, policy := range relation.Policies {
-		visitor.VisitExpr(policy.Using)
-	}
-	return uses
 }
 
 // doomed is all that a drop removes.

@@ -3,6 +3,7 @@ package ddl
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 
 	"example.com/blindspot/catalog"
 	"example.com/blindspot/catalog/bind"
+	"example.com/blindspot/catalog/sqltext"
 )
 
 func functionsOf(schema *catalog.Schema) []*catalog.Function {
@@ -152,10 +154,44 @@ func (r *Replayer) addFunction(n qualifiedName, defined catalog.Function, replac
 		return nil, duplicate(duplicateFunction, o)
 	}
 	defined.Owner, defined.ACL, defined.History = old.Owner, old.ACL, old.History
+	r.replaceDefaults(old, defined.Arguments)
 	set(r, old, defined)
 	r.now.subject = o
 	r.record(o, catalog.Redefined, "")
 	return old, r.checkOwner(o)
+}
+
+// replaceDefaults gives a function's new defaults to the calls that were filled in
+// with the old ones, as PostgreSQL looks them up each time that it plans a call.
+func (r *Replayer) replaceDefaults(function *catalog.Function, arguments []catalog.Argument) {
+	text := func(a catalog.Argument) string { return sqltext.PolicyExpr(&catalog.Policy{}, a.Default) }
+	for i, old := range function.Arguments {
+		switch {
+		case old.Default == nil || arguments[i].Default == nil:
+		case text(old) == text(arguments[i]):
+			arguments[i].Default = old.Default // by which those calls are known
+		default:
+			r.replaceDefault(function, i, arguments[i].Default)
+		}
+	}
+}
+
+func (r *Replayer) replaceDefault(function *catalog.Function, position int, value catalog.Expr) {
+	for _, user := range r.dependents(object{function: function}) {
+		user.visit(&catalog.Visitor{Expr: func(e catalog.Expr) {
+			call, ok := e.(*catalog.Call)
+			switch {
+			case !ok || len(call.Functions) != 1 || call.Functions[0] != function || position >= len(call.Args):
+			case call.Args[position] == function.Arguments[position].Default:
+				set(r, &call.Args[position], value)
+				r.affect(user)
+			case r.evidence.continued && call.Args[position] != value:
+				// A snapshot spells defaults out.
+				r.addGap(fmt.Sprintf("%s may use the default of %s that this replaces", user, function), user)
+			}
+		}})
+		r.dependAgain(user)
+	}
 }
 
 func (r *Replayer) setFunctionOptions(function *catalog.Function, options []*pg.Node) {

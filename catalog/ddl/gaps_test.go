@@ -1,6 +1,7 @@
 package ddl_test
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	"example.com/blindspot/catalog"
 	"example.com/blindspot/catalog/ddl"
+	"example.com/blindspot/catalog/snapshot"
 )
 
 const shop = `CREATE ROLE app; CREATE TABLE orders (id int, total int); CREATE TABLE log_a (id int); CREATE TABLE log_b (id int);
@@ -44,8 +46,15 @@ func TestAGapTouchesOnlyWhatItMayChange(t *testing.T) {
 		"CREATE FUNCTION f() RETURNS int RETURN 1;" + block("EXECUTE replace(pg_get_functiondef('f()'::regprocedure), '1', '2');"):       "f",
 		"CREATE FUNCTION f(t text) RETURNS void LANGUAGE plpgsql AS $f$ BEGIN EXECUTE 'GRANT SELECT ON log_' || t || ' TO app'; END $f$;" +
 			block("EXECUTE format('SELECT f(%L)', (SELECT id FROM orders));"): "log_a log_b",
-		"DO LANGUAGE plv8 $$ plv8.execute('GRANT SELECT ON log_a TO app') $$;":         "log_a",
-		"CREATE POLICY q ON log_a USING (id IN (SELECT id FROM orders) AND);":          "log_a",
+		"DO LANGUAGE plv8 $$ plv8.execute('GRANT SELECT ON log_a TO app') $$;": "log_a",
+		"CREATE POLICY q ON log_a USING (id IN (SELECT id FROM orders) AND);":  "log_a",
+		"CREATE OPERATOR === (function = int4eq, leftarg = int, rightarg = int); CREATE POLICY q ON log_a USING (id === 1);" +
+			"CREATE VIEW v AS SELECT id === 1 FROM log_b; CREATE VIEW w AS TABLE v; DROP OPERATOR === (int, int) CASCADE;": "log_a v w",
+		"ALTER TABLE orders ADD PRIMARY KEY (id); CREATE VIEW v AS SELECT total FROM orders GROUP BY id; CREATE VIEW w AS TABLE orders;" +
+			"ALTER TABLE orders DROP CONSTRAINT orders_pkey CASCADE;": "v",
+		"CREATE FOREIGN TABLE f () SERVER s; CREATE VIEW v AS TABLE f; DROP FOREIGN DATA WRAPPER w CASCADE;":      "f v",
+		"CREATE EXTENSION postgres_fdw; CREATE FOREIGN TABLE f () SERVER s; DROP EXTENSION postgres_fdw CASCADE;": "f",
+		"DROP SERVER IF EXISTS s CASCADE; DROP FOREIGN DATA WRAPPER IF EXISTS w CASCADE;":                         noGap,
 		"CREATE TABLE broken (id int,);":                                               "broken",
 		"CREATE POLICY p ON orders USING (true);":                                      "orders",
 		"BEGIN; GRANT SELECT ON log_a TO app; CREATE TABLE orders (); COMMIT;":         "log_a orders",
@@ -80,6 +89,24 @@ func TestDoubtsAboutNewObjectsOutliveTheirSource(t *testing.T) {
 		cat := mustReplay(t, ddl.Options{}, shop, earlier)
 		if err := replayOnto(t, cat, ddl.Options{}, "CREATE TABLE t ();"); err != nil || (touched(cat) == "t") != doubted {
 			t.Errorf("%s\ntouches %q, error %v", earlier, touched(cat), err)
+		}
+	}
+}
+
+func TestWhatASnapshotLacksIsDoubted(t *testing.T) {
+	const function = "CREATE OR REPLACE FUNCTION open(yes boolean DEFAULT %t) RETURNS boolean RETURN yes;"
+	var file bytes.Buffer
+	cat := mustReplay(t, ddl.Options{}, shop, fmt.Sprintf(function, true), "CREATE POLICY q ON log_a USING (open()); CREATE FOREIGN TABLE f () SERVER s;")
+	if err := snapshot.Write(&file, snapshot.Snapshot{Catalog: cat}); err != nil {
+		t.Fatal(err)
+	}
+	for sql, want := range map[string]string{fmt.Sprintf(function, true): "", fmt.Sprintf(function, false): "log_a", "DROP SERVER s CASCADE;": "f"} {
+		stored, err := snapshot.Read("prod.json", file.Bytes())
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := replayOnto(t, stored.Catalog, ddl.Options{}, sql); err != nil || touched(stored.Catalog) != want {
+			t.Errorf("%s\ntouches %q, want %q; error %v", sql, touched(stored.Catalog), want, err)
 		}
 	}
 }

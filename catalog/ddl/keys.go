@@ -182,8 +182,12 @@ func (r *Replayer) dropConstraint(table *catalog.Relation, cmd *pg.AlterTableCmd
 	}
 	if k.Target == nil {
 		for _, dependent := range r.dependents(object{relation: table, column: k.Columns[0]}) {
-			if dependent.key != nil && cmd.Behavior == pg.DropBehavior_DROP_CASCADE {
+			switch {
+			case cmd.Behavior != pg.DropBehavior_DROP_CASCADE:
+			case dependent.key != nil:
 				r.dropCascading(dependent)
+			case groupsBy(dependent, k.Columns):
+				r.mayDrop("CONSTRAINT "+k.name, []object{dependent})
 			}
 		}
 		for _, child := range r.family(table)[1:] {
@@ -194,6 +198,17 @@ func (r *Replayer) dropConstraint(table *catalog.Relation, cmd *pg.AlterTableCmd
 	}
 	r.setKeys(table, without(r.keys[table], is(k)))
 	return nil
+}
+
+// groupsBy reports whether a definition has a GROUP BY with all of a primary key, on
+// which it then depends if it selects other columns of the table.
+func groupsBy(o object, primaryKey []*catalog.Column) (found bool) {
+	o.visit(&catalog.Visitor{Query: func(q *catalog.Query) {
+		found = found || !slices.ContainsFunc(primaryKey, func(c *catalog.Column) bool {
+			return !slices.ContainsFunc(q.GroupBy, func(e catalog.Expr) bool { ref, ok := e.(*catalog.ColumnRef); return ok && ref.Column == c })
+		})
+	}})
+	return found
 }
 
 // dropNotNullConstraint drops NOT NULL by the name that it has from version 18.

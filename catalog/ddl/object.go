@@ -107,6 +107,21 @@ func (o object) history() *[]catalog.Change {
 	return nil
 }
 
+// visit visits the bound SQL of a view, a policy or a function. Other objects have none.
+func (o object) visit(v *catalog.Visitor) {
+	switch {
+	case o.policy != nil:
+		v.VisitExpr(o.policy.Using, o.policy.Check)
+	case o.function != nil:
+		for _, argument := range o.function.Arguments {
+			v.VisitExpr(argument.Default)
+		}
+		v.VisitQuery(o.function.Query)
+	case o.relation != nil && o.column == nil && o.key == nil:
+		v.VisitQuery(o.relation.Query)
+	}
+}
+
 // exists reports whether the object is in the catalog: not dropped, and not rolled back.
 func (r *Replayer) exists(o object) bool {
 	if schema := o.container(); schema != nil && r.cat.Schemas[schema.Name] != schema {

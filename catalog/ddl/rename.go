@@ -21,6 +21,9 @@ func (r *Replayer) rename(stmt *pg.RenameStmt) error {
 	case pg.ObjectType_OBJECT_EVENT_TRIGGER, pg.ObjectType_OBJECT_TRIGGER:
 		r.renameTrigger(stmt)
 		return nil
+	case pg.ObjectType_OBJECT_FOREIGN_SERVER:
+		r.renameServer(stmt.Object.GetString_().GetSval(), stmt.Newname)
+		return nil
 	case pg.ObjectType_OBJECT_COLLATION:
 		put(r, r.inexact, stmt.Newname, r.inexact[nameOf(stmt.Object.GetList().GetItems()).name])
 		return nil

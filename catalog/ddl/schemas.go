@@ -111,6 +111,7 @@ func (r *Replayer) importForeignSchema(stmt *pg.ImportForeignSchemaStmt) error {
 		if err != nil {
 			return err
 		}
+		put(r, r.dependencies.servers, table, stmt.ServerName)
 		r.touch(g, object{relation: table})
 	}
 	return nil

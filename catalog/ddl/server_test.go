@@ -18,6 +18,7 @@ import (
 	"example.com/blindspot/catalog/ddl"
 	"example.com/blindspot/catalog/live"
 	"example.com/blindspot/catalog/snapshot"
+	"example.com/blindspot/catalog/sqltext"
 	"example.com/blindspot/internal/pgtest"
 )
 
@@ -59,6 +60,26 @@ func TestFilesAndTheirDumpsAgreeWithAServer(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestCallsFollowAFunctionsNewDefaults(t *testing.T) {
+	const path = "testdata/defaults.sql"
+	db := pgtest.Start(t).NewDatabase(t)
+	db.Load(t, path)
+	fromServer, err := live.Read(t.Context(), db.URL)
+	if err != nil {
+		t.Fatal(err)
+	}
+	clauses := func(cat *catalog.Catalog) (texts []string) {
+		for _, policy := range cat.Relation("public", "docs").Policies {
+			texts = append(texts, sqltext.PolicyExpr(policy, policy.Using))
+		}
+		return texts
+	}
+	cat := mustReplay(t, ddl.Options{}, readFiles(t, path)...)
+	if difference := cmp.Diff(clauses(fromServer), clauses(cat)); difference != "" || len(cat.Gaps) > 0 {
+		t.Errorf("gaps %q; -server +replayed:\n%s", messages(cat), difference)
 	}
 }
 

@@ -66,9 +66,10 @@ func (r *Replayer) redefine(relation *catalog.Relation, kind catalog.RelationKin
 	}
 }
 
-func (r *Replayer) createTable(stmt *pg.CreateStmt, foreign bool) error {
+// createTable creates a foreign table if it is given a server.
+func (r *Replayer) createTable(stmt *pg.CreateStmt, server string) error {
 	kind := catalog.Table
-	if foreign {
+	if server != "" {
 		kind = catalog.ForeignTable
 	} else if stmt.Partspec != nil {
 		kind = catalog.PartitionedTable
@@ -81,6 +82,9 @@ func (r *Replayer) createTable(stmt *pg.CreateStmt, foreign bool) error {
 	table, err := r.addRelation(stmt.Relation, kind, stmt.IfNotExists)
 	if err != nil {
 		return err
+	}
+	if server != "" {
+		put(r, r.dependencies.servers, table, server)
 	}
 	if stmt.Oncommit == pg.OnCommitAction_ONCOMMIT_DROP {
 		push(r, &r.run.dropOnCommit, table)

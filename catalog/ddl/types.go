@@ -95,14 +95,7 @@ func (r *Replayer) relabel(enum *catalog.UserType, from, to string) {
 		}
 	}}
 	for _, user := range r.doomedWith([]object{{userType: enum}}).all {
-		switch {
-		case user.policy != nil:
-			visitor.VisitExpr(user.policy.Using, user.policy.Check)
-		case user.function != nil:
-			visitor.VisitQuery(user.function.Query)
-		case user.relation != nil:
-			visitor.VisitQuery(user.relation.Query)
-		}
+		user.visit(&visitor)
 	}
 }
 

@@ -35,3 +35,26 @@ ROLLBACK TO before;
 SELECT id INTO kept FROM scratch;
 ALTER TABLE items SET SCHEMA public;
 COMMIT;
+
+CREATE FOREIGN DATA WRAPPER remote;
+CREATE SERVER east FOREIGN DATA WRAPPER remote;
+CREATE SERVER west FOREIGN DATA WRAPPER remote;
+CREATE FOREIGN TABLE east_sales (id int) SERVER east;
+CREATE FOREIGN TABLE west_sales (id int) SERVER west;
+CREATE VIEW all_sales AS TABLE east_sales UNION TABLE west_sales;
+ALTER SERVER east RENAME TO closed;
+DROP SERVER closed CASCADE;
+
+CREATE SEQUENCE tickets;
+CREATE TABLE rota (id int);
+CREATE DOMAIN cents AS int;
+CREATE TABLE tills (net int, gross int GENERATED ALWAYS AS (net * 2) STORED, tax cents GENERATED ALWAYS AS (1) STORED, id int);
+CREATE POLICY ticketed ON tills USING (id < currval('tickets'));
+CREATE POLICY on_duty ON tills USING (has_table_privilege('shop.rota'::regclass, 'select'));
+CREATE POLICY by_name ON tills USING (has_table_privilege('shop.rota', 'select'));
+ALTER TABLE tills ALTER gross TYPE bigint;
+ALTER TABLE tills ALTER tax DROP EXPRESSION;
+ALTER TABLE tills DROP net CASCADE;
+DROP DOMAIN cents CASCADE;
+DROP SEQUENCE tickets CASCADE;
+DROP TABLE rota CASCADE;

@@ -1,0 +1,126 @@
+package ddl
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/sqlc-dev/oliphant"
+
+	"example.com/blindspot/catalog"
+)
+
+// Extensions, operators, foreign servers and their wrappers are not in the catalog,
+// but dropping one with CASCADE takes objects that are.
+
+// dropMachinery follows the DROP of one such thing, and returns what surely goes with it.
+func (r *Replayer) dropMachinery(stmt *pg.DropStmt, node *pg.Node) []object {
+	name, cascade := node.GetString_().GetSval(), stmt.Behavior == pg.DropBehavior_DROP_CASCADE
+	switch kind := stmt.RemoveType; {
+	case kind == pg.ObjectType_OBJECT_EXTENSION:
+		r.dropExtension(name, cascade)
+	case !cascade:
+	case kind == pg.ObjectType_OBJECT_FOREIGN_SERVER:
+		return r.tablesOn(name)
+	case kind == pg.ObjectType_OBJECT_FDW:
+		r.mayDrop("FOREIGN DATA WRAPPER "+name, r.foreignTables())
+	case kind == pg.ObjectType_OBJECT_OPERATOR:
+		symbol := nameOf(node.GetObjectWithArgs().GetObjname()).name
+		r.mayDrop("OPERATOR "+symbol, r.definitionsWith(func(e catalog.Expr) bool { return operatorOf(e) == symbol }))
+	}
+	return nil
+}
+
+// mayDrop touches the objects that a DROP … CASCADE may take, and all that would go with them.
+func (r *Replayer) mayDrop(what string, objects []object) {
+	r.touch(r.newGap("what DROP "+what+" CASCADE takes with it is not known"), r.doomedWith(objects).all...)
+}
+
+func (r *Replayer) foreignTables() []object {
+	return without(r.allObjects(), func(o object) bool { return o.relation == nil || o.relation.Kind != catalog.ForeignTable })
+}
+
+// tablesOn returns a server's foreign tables, and touches those whose server no file names.
+func (r *Replayer) tablesOn(server string) (tables []object) {
+	var unplaced []object
+	for _, o := range r.foreignTables() {
+		if own, known := r.dependencies.servers[o.relation]; !known {
+			unplaced = append(unplaced, o)
+		} else if own == server {
+			tables = append(tables, o)
+		}
+	}
+	r.mayDrop("SERVER "+server, unplaced)
+	return tables
+}
+
+func (r *Replayer) renameServer(from, to string) {
+	for table, server := range r.dependencies.servers {
+		if server == from {
+			put(r, r.dependencies.servers, table, to)
+		}
+	}
+}
+
+// definitionsWith returns the views, policies and functions that hold a matching expression.
+func (r *Replayer) definitionsWith(matches func(catalog.Expr) bool) []object {
+	var all []object
+	for _, o := range r.allObjects() {
+		if all = append(all, o); o.relation != nil {
+			for _, policy := range o.relation.Policies {
+				all = append(all, object{relation: o.relation, policy: policy})
+			}
+		}
+	}
+	return slices.DeleteFunc(all, func(o object) bool {
+		found := false
+		o.visit(&catalog.Visitor{Expr: func(e catalog.Expr) { found = found || matches(e) }})
+		return !found
+	})
+}
+
+func operatorOf(e catalog.Expr) string {
+	switch e := e.(type) {
+	case *catalog.Operator:
+		return e.Name
+	case *catalog.Quantified:
+		return e.Operator
+	case *catalog.Subquery:
+		return e.Operator
+	}
+	return ""
+}
+
+// dropExtension cannot know an extension's types and functions, so with CASCADE
+// it touches whatever uses one that the files do not define.
+func (r *Replayer) dropExtension(name string, cascade bool) {
+	installed := r.extensions[name]
+	remove(r, r.extensions, name)
+	if !installed || !cascade {
+		return
+	}
+	g := r.addGap("what DROP EXTENSION " + name + " CASCADE takes with it is not known")
+	for _, relation := range r.cat.Relations() {
+		if relation.Origin != catalog.BuiltIn && mayUseExtension(relation, name) {
+			r.touch(g, object{relation: relation})
+		}
+	}
+	if strings.HasSuffix(name, "_fdw") || name == "wrappers" || name == "multicorn" {
+		r.touch(g, r.doomedWith(r.foreignTables()).all...)
+	}
+}
+
+// mayUseExtension reports whether a relation has a column of the type named like
+// the extension, or a definition that calls a function which is neither the files' nor about the caller.
+func mayUseExtension(relation *catalog.Relation, extension string) bool {
+	uses := slices.ContainsFunc(relation.Columns, func(c *catalog.Column) bool { return c.Type.Name == extension })
+	visitor := catalog.Visitor{Expr: func(e catalog.Expr) {
+		if call, ok := e.(*catalog.Call); ok && call.Functions == nil {
+			uses = uses || !slices.Contains([]string{"current_setting", "current_user", "session_user", "pg_has_role", "coalesce", "nullif", "count", "sum", "min", "max", "now"}, call.Name)
+		}
+	}}
+	visitor.VisitQuery(relation.Query)
+	for _, policy := range relation.Policies {
+		visitor.VisitExpr(policy.Using)
+	}
+	return uses
+}

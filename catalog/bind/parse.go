@@ -149,28 +149,16 @@ func onlyStatement(tree *pg.ParseResult) (*pg.Node, error) {
 	}
 }
 
-// parseExpressions parses a comma-separated list of expressions.
-func parseExpressions(sql string) ([]*pg.Node, error) {
+func parseExpression(sql string) (*pg.Node, error) {
 	node, err := parseStatement("SELECT ROW(" + sql + "\n)")
 	if err != nil {
 		return nil, err
 	}
 	targets := node.GetSelectStmt().GetTargetList()
-	if len(targets) != 1 || targets[0].GetResTarget().Val.GetRowExpr() == nil {
-		return nil, errorf(Syntax, "the SQL is not an expression")
-	}
-	return targets[0].GetResTarget().Val.GetRowExpr().Args, nil
-}
-
-func parseExpression(sql string) (*pg.Node, error) {
-	nodes, err := parseExpressions(sql)
-	if err != nil {
-		return nil, err
-	}
-	if len(nodes) != 1 {
+	if len(targets) != 1 || len(targets[0].GetResTarget().Val.GetRowExpr().GetArgs()) != 1 {
 		return nil, errorf(Syntax, "the SQL is not one expression")
 	}
-	return nodes[0], nil
+	return targets[0].GetResTarget().Val.GetRowExpr().Args[0], nil
 }
 
 // words returns the values of a list of String nodes, with "" for a star.

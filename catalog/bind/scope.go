@@ -84,21 +84,6 @@ func (s Scope) ParseDefault(sql string) Pending[catalog.Expr] {
 	return pending(node, err, s.Default)
 }
 
-// DefaultsText binds a comma-separated list of defaults, as pg_get_expr prints proargdefaults.
-func (s Scope) DefaultsText(sql string) ([]catalog.Expr, error) {
-	nodes, err := parseExpressions(sql)
-	if err != nil {
-		return nil, err
-	}
-	defaults := make([]catalog.Expr, len(nodes))
-	for i, node := range nodes {
-		if defaults[i], err = s.Default(node); err != nil {
-			return nil, err
-		}
-	}
-	return defaults, nil
-}
-
 func (s Scope) expression(node *pg.Node, visible ...*entry) (catalog.Expr, error) {
 	b := &binder{Scope: s}
 	return run(func() catalog.Expr {
@@ -111,14 +96,6 @@ func (s Scope) expression(node *pg.Node, visible ...*entry) (catalog.Expr, error
 // Type resolves a type name, %TYPE included; serial is int4. A type that the
 // catalog does not define keeps its bare name.
 func (s Scope) Type(name *pg.TypeName) catalog.Type { return (&binder{Scope: s}).typeNamed(name) }
-
-// TypeText is Type for text. Text that is no type name gives a type of that name.
-func (s Scope) TypeText(name string) catalog.Type {
-	if parsed := parseType(name); parsed != nil {
-		return s.Type(parsed)
-	}
-	return catalog.Type{Name: name}
-}
 
 // parseType returns nil if text is no type name. A function's result is the one
 // place in the grammar that takes every form, %TYPE included.

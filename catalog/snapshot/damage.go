@@ -33,6 +33,19 @@ func listed[T any](object *T, kind, name string) *T {
 	return object
 }
 
+// checkNew refuses a second definition, as a careless merge leaves: either could be the true one.
+func checkNew[T any](earlier *T, kind, name string) {
+	if earlier != nil {
+		panic(definedTwice(kind, name))
+	}
+}
+
+func definedTwice(kind, name string) damage {
+	return damage(fmt.Sprintf("it defines the %s %q twice", kind, name))
+}
+
+func meaningless(word string) damage { return damage(fmt.Sprintf("%q means nothing here", word)) }
+
 // inParallel runs work on all cores for each batch of items, with the index of its
 // first, and panics with the earliest damage.
 func inParallel[T any](items []T, work func(first int, batch []T)) {

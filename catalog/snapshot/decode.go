@@ -42,6 +42,7 @@ func (d *decoder) database(doc *document) {
 		cat.Settings = doc.Settings
 	}
 	for _, r := range doc.Roles {
+		checkNew(cat.Roles[r.Name], "role", r.Name)
 		cat.Roles[r.Name] = &catalog.Role{
 			Name: r.Name, Origin: constant[catalog.Origin](origins, r.Origin), Superuser: r.Superuser, BypassRLS: r.BypassRLS,
 			Login: r.Login, Inherit: !r.NoInherit, Settings: r.Settings,
@@ -54,6 +55,7 @@ func (d *decoder) database(doc *document) {
 	}
 	cat.Owner = d.roleOr(doc.Owner, nil)
 	for _, stored := range doc.Schemas {
+		checkNew(cat.Schemas[stored.Name], "schema", stored.Name)
 		s := cat.AddSchema(stored.Name, d.roleOr(stored.Owner, nil))
 		s.Comment, s.ACL = stored.Comment, d.acl(stored.Grants, s.Owner)
 	}
@@ -111,6 +113,7 @@ func (d *decoder) dataType(ref typeRef) catalog.Type {
 func (d *decoder) types(stored []userType) {
 	types := convert(stored, func(t userType) *catalog.UserType {
 		made := &catalog.UserType{Schema: d.schema(t.Schema), Name: t.Name, Kind: constant[catalog.TypeKind](typeKinds, t.Kind), Labels: t.Labels}
+		checkNew(made.Schema.Types[t.Name], "type", t.Name)
 		made.Schema.Types[t.Name] = made
 		return made
 	})

@@ -80,7 +80,7 @@ func (d *decoder) declareRelations(texts []fastjson.RawMessage) []declared {
 	})
 	for _, r := range relations {
 		if r.Schema.Relations[r.Name] != nil {
-			panic(damage(fmt.Sprintf("it defines %q twice", r.Relation)))
+			panic(definedTwice("relation", r.String()))
 		}
 		r.Schema.Relations[r.Name] = r.Relation
 	}
@@ -150,12 +150,19 @@ func (d *decoder) link(_ int, relations []declared) {
 			target := d.relation(key.Target)
 			return catalog.ForeignKey{Columns: columnsOf(r.Relation, key.Columns), Target: target, TargetColumns: columnsOf(target, key.TargetColumns)}
 		})
+		// A merge may have left them in any order.
+		slices.SortStableFunc(r.policies, func(a, b policy) int { return strings.Compare(a.Name, b.Name) })
 		r.Policies = convert(r.policies, func(p policy) *catalog.Policy {
 			return &catalog.Policy{
 				Name: strings.Clone(p.Name), Commands: privilegesOf(p.For), Restrictive: p.Restrictive,
 				Roles: convert(p.To, d.role), Row: &catalog.Source{Relation: r.Relation},
 			}
 		})
+		for i := 1; i < len(r.Policies); i++ {
+			if name := r.Policies[i].Name; name == r.Policies[i-1].Name {
+				panic(definedTwice("policy", name+" on "+r.String()))
+			}
+		}
 		locateRelation(r.Relation, d.places.fill)
 	}
 }

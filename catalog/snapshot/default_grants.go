@@ -31,8 +31,11 @@ func (e *encoder) defaultGrant(d catalog.DefaultGrant) defaultGrant {
 
 func (d *decoder) defaultGrant(stored defaultGrant) catalog.DefaultGrant {
 	read := catalog.DefaultGrant{Creator: d.role(stored.Creator), Kind: defaultKinds()[stored.On]}
+	if read.Kind == 0 {
+		panic(meaningless(stored.On))
+	}
 	if stored.Schema != "" {
-		read.Schema = listed(d.cat.Schemas[stored.Schema], "schema", stored.Schema)
+		read.Schema = d.schema(stored.Schema)
 	}
 	read.ACL = d.acl(stored.Grants, read.Creator)
 	return read

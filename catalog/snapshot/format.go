@@ -2,7 +2,6 @@ package snapshot
 
 import (
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -199,7 +198,7 @@ var (
 func constant[T ~uint8](words []string, word string) T {
 	i := slices.Index(words, word)
 	if i < 0 {
-		panic(damage(fmt.Sprintf("%q means nothing here", word)))
+		panic(meaningless(word))
 	}
 	return T(i)
 }

@@ -178,11 +178,16 @@ func TestBadFilesAreRefused(t *testing.T) {
 		strings.Replace(good, `"row_security":`, `"row_security"`, 1):      "invalid character 't' after object key",
 		`{"tables": []}`:   "not a snapshot",
 		good[:len(good)/2]: "damaged",
-		strings.Replace(good, "\n", "\n<<<<<<< HEAD\n", 1):                              "s.json:2: the snapshot is damaged",
-		strings.Replace(good, `"row_security"`, `"row_securty"`, 1):                     "row_securty",
-		strings.Replace(good, `"to":"staff"`, `"to":"stuff"`, 1):                        `the role "stuff", which it does not define`,
-		strings.Replace(good, `[["shop","orders"]]`, `[["shop","orders_north"]]`, 1):    "inherits from itself",
-		`{"format": "blindspot snapshot", "relations": ` + strings.Repeat("[", 100_000): "nested more than",
+		strings.Replace(good, "\n", "\n<<<<<<< HEAD\n", 1):                                                                                 "s.json:2: the snapshot is damaged",
+		strings.Replace(good, `"row_security"`, `"row_securty"`, 1):                                                                        "row_securty",
+		strings.Replace(good, `"to":"staff"`, `"to":"stuff"`, 1):                                                                           `the role "stuff", which it does not define`,
+		strings.Replace(good, `[["shop","orders"]]`, `[["shop","orders_north"]]`, 1):                                                       "inherits from itself",
+		strings.Replace(good, `{"name":"staff"}`, `{"name":"staff"},{"name":"staff","superuser":true}`, 1):                                 `the role "staff" twice`,
+		strings.Replace(good, `"schemas":[`, `"schemas":[{"name":"shop"},`, 1):                                                             `the schema "shop" twice`,
+		strings.Replace(good, `"relations":[`, `"relations":[{"schema":"shop","name":"orders"},`, 1):                                       `the relation "shop.orders" twice`,
+		strings.Replace(good, `"policies":[`, `"policies":[{"name":"own","for":"select","to":[]},{"name":"z","for":"select","to":[]},`, 1): `the policy "own on shop.orders" twice`,
+		strings.Replace(good, `"schemas":[`, `"default_grants":[{"creator":"app","on":"tabels"}],"schemas":[`, 1):                          `"tabels" means nothing`,
+		`{"format": "blindspot snapshot", "relations": ` + strings.Repeat("[", 100_000):                                                    "nested more than",
 	} {
 		if _, err := snapshot.Read("s.json", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)

@@ -97,16 +97,6 @@ func (s Scope) expression(node *pg.Node, visible ...*entry) (catalog.Expr, error
 // catalog does not define keeps its bare name.
 func (s Scope) Type(name *pg.TypeName) catalog.Type { return (&binder{Scope: s}).typeNamed(name) }
 
-// parseType returns nil if text is no type name. A function's result is the one
-// place in the grammar that takes every form, %TYPE included.
-func parseType(text string) *pg.TypeName {
-	node, err := parseStatement("CREATE FUNCTION f() RETURNS " + text + "\nRETURN 0")
-	if err != nil {
-		return nil
-	}
-	return node.GetCreateFunctionStmt().GetReturnType()
-}
-
 // FunctionQuery binds the SqlBody of a CreateFunctionStmt: RETURN or BEGIN
 // ATOMIC. For a body that writes, the error is catalog.ErrOpaqueBody.
 func (s Scope) FunctionQuery(fn *catalog.Function, body *pg.Node) (*catalog.Query, error) {

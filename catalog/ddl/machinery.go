@@ -10,7 +10,7 @@ import (
 )
 
 // Extensions, operators, foreign servers and their wrappers are not in the catalog,
-// but dropping one with CASCADE takes objects that are.
+// but bring objects that are, or take them along when dropped.
 
 // dropMachinery follows the DROP of one such thing, and returns what surely goes with it.
 func (r *Replayer) dropMachinery(stmt *pg.DropStmt, node *pg.Node) []object {
@@ -123,4 +123,46 @@ func mayUseExtension(relation *catalog.Relation, extension string) bool {
 		visitor.VisitExpr(policy.Using)
 	}
 	return uses
+}
+
+// extensionSchemas returns the schemas that a well-known extension brings with it.
+func extensionSchemas(extension string) []string {
+	return map[string][]string{
+		"anon": {"anon"}, "citus": {"citus"}, "pg_cron": {"cron"}, "pg_graphql": {"graphql"}, "pg_net": {"net"},
+		"pg_repack": {"repack"}, "pg_tle": {"pgtle"}, "pglogical": {"pglogical"}, "pgmq": {"pgmq"},
+		"pgsodium": {"pgsodium", "pgsodium_masks"}, "postgis_tiger_geocoder": {"tiger", "tiger_data"},
+		"postgis_topology": {"topology"}, "supabase_vault": {"vault"},
+		"timescaledb": {"timescaledb_information", "_timescaledb_internal", "_timescaledb_catalog"},
+	}[extension]
+}
+
+// createExtension notes the extension. Its own objects are not modelled.
+func (r *Replayer) createExtension(stmt *pg.CreateExtensionStmt) error {
+	if r.extensions[stmt.Extname] && !stmt.IfNotExists && r.catches(duplicateObject) {
+		return refuse(duplicateObject, "extension %s already exists", stmt.Extname)
+	}
+	r.run.mayFail++ // it may not be installed
+	put(r, r.extensions, stmt.Extname, true)
+	for _, name := range extensionSchemas(stmt.Extname) {
+		if r.cat.Schemas[name] == nil {
+			put(r, r.evidence.supplied, object{schema: r.addSchema(name, r.currentUser())}, true)
+		}
+	}
+	return nil
+}
+
+func (r *Replayer) importForeignSchema(stmt *pg.ImportForeignSchemaStmt) error {
+	g := r.addGap("the tables that IMPORT FOREIGN SCHEMA creates are known only to the remote server; use a dump of the result")
+	if stmt.ListType != pg.ImportForeignSchemaType_FDW_IMPORT_SCHEMA_LIMIT_TO {
+		return nil
+	}
+	for _, node := range stmt.TableList {
+		table, err := r.presumeRelation(qualifiedName{stmt.LocalSchema, node.GetRangeVar().Relname}, catalog.ForeignTable)
+		if err != nil {
+			return err
+		}
+		put(r, r.dependencies.servers, table, stmt.ServerName)
+		r.touch(g, object{relation: table})
+	}
+	return nil
 }

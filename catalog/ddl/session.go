@@ -195,3 +195,24 @@ func isOn(option *pg.DefElem) bool {
 	value := strings.ToLower(constantText(option.Arg))
 	return slices.Contains([]string{"", "on", "1", "t", "tr", "tru", "true", "y", "ye", "yes"}, value)
 }
+
+// enter switches to a user, unless nil, and to settings, until the result is called.
+func (r *Replayer) enter(user *catalog.Role, settings catalog.Settings) (leave func()) {
+	outerUser, outer := r.session.definer, catalog.Settings{}
+	r.session.definer = cmp.Or(user, outerUser)
+	for name, value := range settings {
+		if old, isSet := r.session.local[name]; isSet {
+			outer[name] = old
+		}
+		put(r, r.session.local, name, value)
+	}
+	return func() {
+		r.session.definer = outerUser
+		for name := range settings {
+			remove(r, r.session.local, name)
+		}
+		for name, value := range outer {
+			put(r, r.session.local, name, value)
+		}
+	}
+}

@@ -2,9 +2,6 @@ package snapshot
 
 import (
 	"encoding/json"
-	"slices"
-	"strconv"
-	"strings"
 
 	"example.com/blindspot/catalog"
 	"example.com/blindspot/catalog/rolemodel"
@@ -175,58 +172,6 @@ type gap struct {
 	Functions []string `json:"functions,omitempty"`
 	Schemas   []string `json:"schemas,omitempty"`
 	Roles     []string `json:"roles,omitempty"`
-}
-
-// everyone is PUBLIC, under the one name that PostgreSQL gives no role.
-const everyone = "public"
-
-// The file's words for the catalog's constants. The usual value has none.
-var (
-	origins       = []string{catalog.BuiltIn: "built in", catalog.FromRoleModel: "role model"}
-	typeKinds     = []string{catalog.Enum: "enum", catalog.Domain: "domain", catalog.Composite: "composite"}
-	functionKinds = []string{catalog.Aggregate: "aggregate", catalog.Procedure: "procedure"}
-	volatilities  = []string{catalog.Stable: "stable", catalog.Immutable: "immutable"}
-	relationKinds = []string{
-		catalog.PartitionedTable: "partitioned table", catalog.ForeignTable: "foreign table", catalog.View: "view",
-		catalog.MaterializedView: "materialized view", catalog.Sequence: "sequence",
-	}
-	// privilegeWords are in the order of catalog.Privilege's bits.
-	privilegeWords = []string{"select", "insert", "update", "delete", "usage", "create", "execute"}
-)
-
-// constant returns the value that a word stands for.
-func constant[T ~uint8](words []string, word string) T {
-	i := slices.Index(words, word)
-	if i < 0 {
-		panic(meaningless(word))
-	}
-	return T(i)
-}
-
-func privilegeText(privileges catalog.Privilege) string {
-	var words []string
-	for bit, word := range privilegeWords {
-		if privileges&(1<<bit) != 0 {
-			words = append(words, word)
-		}
-	}
-	return strings.Join(words, " ")
-}
-
-func privilegesOf(text string) (privileges catalog.Privilege) {
-	for word := range strings.FieldsSeq(text) {
-		privileges |= 1 << constant[uint8](privilegeWords, word)
-	}
-	return privileges
-}
-
-func locationOf(text string) catalog.Location {
-	if colon := strings.LastIndexByte(text, ':'); colon >= 0 {
-		if line, err := strconv.Atoi(text[colon+1:]); err == nil {
-			return catalog.Location{File: text[:colon], Line: line}
-		}
-	}
-	return catalog.Location{File: text}
 }
 
 // convert maps a slice, keeping an empty one nil.

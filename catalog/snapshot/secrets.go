@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -71,54 +70,6 @@ func (e *encoder) followable(fn *catalog.Function) bool {
 	return false
 }
 
-// settingNames are the settings that stored definitions can read.
-type settingNames struct {
-	named map[string]bool
-	// pieces is nil unless some name is computed. It then holds every string
-	// literal, since a name that can be foreseen is put together from those.
-	pieces map[string]bool
-}
-
-func neededSettings(definitions []string) settingNames {
-	needed := settingNames{named: map[string]bool{}}
-	for _, sql := range definitions {
-		for _, call := range settingCall().FindAllStringSubmatch(strings.ToLower(sql), -1) {
-			needed.named[call[1]] = true
-		}
-	}
-	if computed := needed.named[""]; computed {
-		needed.pieces = map[string]bool{".": true}
-		for _, sql := range definitions {
-			bind.MapStrings(strings.ToLower(sql), func(literal string) string {
-				// The pieces of a format() string lie around its placeholders.
-				for piece := range strings.SplitSeq(strings.Trim(literal, "'"), "%s") {
-					needed.pieces[piece] = true
-				}
-				return ""
-			})
-		}
-	}
-	return needed
-}
-
-// of returns the settings that a verdict can depend on, and withholds any other, which may be a secret.
-func (n settingNames) of(settings catalog.Settings) catalog.Settings {
-	return withholding(settings, func(name, value string) bool {
-		needed := n.named[name] || n.canSpell(name)
-		return !catalog.BearsOnVerdict(name) && (!needed || secretName().MatchString(name) || HoldsSecret(value))
-	})
-}
-
-func withholding(settings catalog.Settings, chosen func(name, value string) bool) catalog.Settings {
-	kept := maps.Clone(settings)
-	for name, value := range settings {
-		if chosen(name, value) {
-			kept.Withhold(name)
-		}
-	}
-	return kept
-}
-
 // withoutSecrets returns a copy of a role model, which may be nil, that is safe to store.
 func withoutSecrets(model *rolemodel.Model) *rolemodel.Model {
 	if model == nil {
@@ -142,16 +93,4 @@ func (s Snapshot) Holds(model *rolemodel.Model) bool {
 	stored, errStored := json.Marshal(s.Model)
 	given, errGiven := json.Marshal(withoutSecrets(model))
 	return errStored == nil && errGiven == nil && bytes.Equal(stored, given)
-}
-
-func (n settingNames) canSpell(name string) bool {
-	// reached[i] says that the pieces can spell name[:i].
-	reached := make([]bool, len(name)+1)
-	reached[0] = true
-	for end := 1; end <= len(name) && n.pieces != nil; end++ {
-		for start := range end {
-			reached[end] = reached[end] || reached[start] && n.pieces[name[start:end]]
-		}
-	}
-	return reached[len(name)]
 }

@@ -93,6 +93,9 @@ func (r *Replayer) alterStructure(table *catalog.Relation, cmd *pg.AlterTableCmd
 		return r.addTableConstraint(table, cmd.Def.GetConstraint(), recurse)
 	case pg.AlterTableType_AT_DropConstraint:
 		return r.dropConstraint(table, cmd)
+	case pg.AlterTableType_AT_AddOf, pg.AlterTableType_AT_DropOf:
+		r.dependOnType(object{relation: table}, r.scope().Type(cmd.Def.GetTypeName()))
+		return nil
 	case pg.AlterTableType_AT_AddInherit, pg.AlterTableType_AT_DropInherit:
 		parent, err := r.relation(rangeName(cmd.Def.GetRangeVar()), catalog.Table)
 		if err != nil {

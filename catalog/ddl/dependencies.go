@@ -26,6 +26,8 @@ type dependencies struct {
 	notNull        map[constraintName]*catalog.Column
 	// servers are those of the foreign tables, by name.
 	servers map[*catalog.Relation]string
+	// operators are the symbols of those that call a function.
+	operators map[*catalog.Function][]string
 }
 
 type overloadedCall struct {
@@ -45,6 +47,7 @@ func newDependencies() dependencies {
 		identities:     map[*catalog.Column]*catalog.Relation{},
 		notNull:        map[constraintName]*catalog.Column{},
 		servers:        map[*catalog.Relation]string{},
+		operators:      map[*catalog.Function][]string{},
 	}
 }
 

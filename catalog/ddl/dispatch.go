@@ -48,7 +48,7 @@ func (r *Replayer) apply(node *pg.Node) error {
 	case *pg.Node_CompositeTypeStmt:
 		return r.createComposite(n.CompositeTypeStmt)
 	case *pg.Node_CreateRangeStmt:
-		return r.createOtherType(nameOf(n.CreateRangeStmt.TypeName))
+		return r.createRange(n.CreateRangeStmt)
 	case *pg.Node_CreateExtensionStmt:
 		return r.createExtension(n.CreateExtensionStmt)
 	case *pg.Node_RenameStmt:

@@ -130,6 +130,9 @@ func (r *Replayer) dropObjects(targets []object, behavior pg.DropBehavior) error
 		}
 	}
 	for _, o := range d.all {
+		if symbols := r.dependencies.operators[o.function]; symbols != nil && behavior == pg.DropBehavior_DROP_CASCADE {
+			r.mayDrop("FUNCTION "+o.function.String(), r.usersOfOperators(symbols...))
+		}
 		r.dropOne(o, d)
 	}
 	return nil

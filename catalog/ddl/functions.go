@@ -235,8 +235,21 @@ func (r *Replayer) createAggregate(stmt *pg.DefineStmt) error {
 		defined.Returns = cmp.Or(append(r.overloads(nameOf(final.Arg.GetTypeName().GetNames())), &catalog.Function{})...).Returns
 	}
 	function, err := r.addFunction(nameOf(stmt.Defnames), defined, stmt.Replace)
-	if err == nil {
-		r.dependOnFunction(function)
+	if err != nil {
+		return err
 	}
-	return err
+	r.dependOnFunction(function)
+	o := object{function: function}
+	r.depend(o, slices.Concat(r.dependencies.needs[o], r.functionsIn(stmt.Definition, "sfunc", "finalfunc", "combinefunc")))
+	return nil
+}
+
+// functionsIn returns the functions that these options of a definition name, where a name means only one.
+func (r *Replayer) functionsIn(definition []*pg.Node, options ...string) (named []object) {
+	for _, option := range options {
+		if overloads := r.overloads(nameOf(findOption(definition, option).GetArg().GetTypeName().GetNames())); len(overloads) == 1 {
+			named = append(named, object{function: overloads[0]})
+		}
+	}
+	return named
 }

@@ -52,6 +52,8 @@ func TestAGapTouchesOnlyWhatItMayChange(t *testing.T) {
 			"CREATE VIEW v AS SELECT id === 1 FROM log_b; CREATE VIEW w AS TABLE v; DROP OPERATOR === (int, int) CASCADE;": "log_a v w",
 		"ALTER TABLE orders ADD PRIMARY KEY (id); CREATE VIEW v AS SELECT total FROM orders GROUP BY id; CREATE VIEW w AS TABLE orders;" +
 			"ALTER TABLE orders DROP CONSTRAINT orders_pkey CASCADE;": "v",
+		"CREATE FUNCTION f(int, int) RETURNS boolean RETURN true; CREATE OPERATOR === (function = f, leftarg = int, rightarg = int);" +
+			"CREATE POLICY q ON log_a USING (id === 1); DROP FUNCTION f CASCADE;": "log_a",
 		"CREATE FOREIGN TABLE f () SERVER s; CREATE VIEW v AS TABLE f; DROP FOREIGN DATA WRAPPER w CASCADE;":      "f v",
 		"CREATE EXTENSION postgres_fdw; CREATE FOREIGN TABLE f () SERVER s; DROP EXTENSION postgres_fdw CASCADE;": "f",
 		"DROP SERVER IF EXISTS s CASCADE; DROP FOREIGN DATA WRAPPER IF EXISTS w CASCADE;":                         noGap,

@@ -25,7 +25,7 @@ func (r *Replayer) dropMachinery(stmt *pg.DropStmt, node *pg.Node) []object {
 		r.mayDrop("FOREIGN DATA WRAPPER "+name, r.foreignTables())
 	case kind == pg.ObjectType_OBJECT_OPERATOR:
 		symbol := nameOf(node.GetObjectWithArgs().GetObjname()).name
-		r.mayDrop("OPERATOR "+symbol, r.definitionsWith(func(e catalog.Expr) bool { return operatorOf(e) == symbol }))
+		r.mayDrop("OPERATOR "+symbol, r.usersOfOperators(symbol))
 	}
 	return nil
 }
@@ -61,8 +61,8 @@ func (r *Replayer) renameServer(from, to string) {
 	}
 }
 
-// definitionsWith returns the views, policies and functions that hold a matching expression.
-func (r *Replayer) definitionsWith(matches func(catalog.Expr) bool) []object {
+// usersOfOperators returns the views, policies and functions that hold one of these symbols, whatever its operands.
+func (r *Replayer) usersOfOperators(symbols ...string) []object {
 	var all []object
 	for _, o := range r.allObjects() {
 		if all = append(all, o); o.relation != nil {
@@ -73,7 +73,7 @@ func (r *Replayer) definitionsWith(matches func(catalog.Expr) bool) []object {
 	}
 	return slices.DeleteFunc(all, func(o object) bool {
 		found := false
-		o.visit(&catalog.Visitor{Expr: func(e catalog.Expr) { found = found || matches(e) }})
+		o.visit(&catalog.Visitor{Expr: func(e catalog.Expr) { found = found || slices.Contains(symbols, operatorOf(e)) }})
 		return !found
 	})
 }

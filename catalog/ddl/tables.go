@@ -96,6 +96,7 @@ func (r *Replayer) createTable(stmt *pg.CreateStmt, server string) error {
 	}
 	if stmt.OfTypename != nil {
 		r.copyFields(table, r.findType(nameOf(stmt.OfTypename.Names)))
+		r.dependOnType(object{relation: table}, r.scope().Type(stmt.OfTypename))
 	}
 	return r.addElements(table, stmt.TableElts, sources)
 }

@@ -167,6 +167,15 @@ func (r *Replayer) renameField(stmt *pg.RenameStmt) error {
 	return nil
 }
 
+func (r *Replayer) createRange(stmt *pg.CreateRangeStmt) error {
+	n, subtype := nameOf(stmt.TypeName), r.scope().Type(findOption(stmt.Params, "subtype").GetArg().GetTypeName())
+	err := r.createOtherType(n)
+	if created := r.now.subject; err == nil && created.userType != nil {
+		r.dependOnType(created, subtype)
+	}
+	return err
+}
+
 // createOtherType creates a range or a base type, whose shell may already be there.
 func (r *Replayer) createOtherType(n qualifiedName) error {
 	if shell := r.findType(n); shell != nil && shell.Kind == catalog.OtherType {
@@ -175,13 +184,17 @@ func (r *Replayer) createOtherType(n qualifiedName) error {
 	return r.addType(n, &catalog.UserType{})
 }
 
-// define applies CREATE AGGREGATE, TYPE and COLLATION. Operators and text search objects are not modelled.
+// define applies CREATE AGGREGATE, TYPE, OPERATOR and COLLATION. Text search objects are not modelled.
 func (r *Replayer) define(stmt *pg.DefineStmt) error {
 	switch stmt.Kind {
 	case pg.ObjectType_OBJECT_AGGREGATE:
 		return r.createAggregate(stmt)
 	case pg.ObjectType_OBJECT_TYPE:
 		return r.createOtherType(nameOf(stmt.Defnames))
+	case pg.ObjectType_OBJECT_OPERATOR:
+		for _, o := range r.functionsIn(stmt.Definition, "function", "procedure") {
+			put(r, r.dependencies.operators, o.function, append(slices.Clip(r.dependencies.operators[o.function]), nameOf(stmt.Defnames).name))
+		}
 	case pg.ObjectType_OBJECT_COLLATION:
 		copied := nameOf(findOption(stmt.Definition, "from").GetArg().GetList().GetItems())
 		if option := findOption(stmt.Definition, "deterministic"); option != nil && !isOn(option) || r.inexact[copied.name] {

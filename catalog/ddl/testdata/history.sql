@@ -58,3 +58,17 @@ ALTER TABLE tills DROP net CASCADE;
 DROP DOMAIN cents CASCADE;
 DROP SEQUENCE tickets CASCADE;
 DROP TABLE rota CASCADE;
+
+CREATE DOMAIN hour AS int;
+CREATE TYPE hours AS RANGE (subtype = hour);
+CREATE TYPE shift AS (id int);
+CREATE TABLE openings (id int, open hours);
+CREATE TABLE shifts OF shift;
+CREATE TABLE past_shifts OF shift;
+ALTER TABLE past_shifts NOT OF;
+CREATE FUNCTION add_up(int, int) RETURNS int LANGUAGE sql RETURN $1 + $2;
+CREATE AGGREGATE total(int) (sfunc = add_up, stype = int);
+CREATE VIEW totals AS SELECT total(id) FROM openings;
+DROP DOMAIN hour CASCADE;
+DROP TYPE shift CASCADE;
+DROP FUNCTION add_up CASCADE;

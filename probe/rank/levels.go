@@ -27,25 +27,32 @@ type layer struct {
 // layers' memory, and at least leastInLayer do: a shorter list is as fast.
 const (
 	layerShare   = 400
-	leastInLayer = 500
+	leastInLayer = 700
 )
 
 // newLevels holds the levels of some of so many relations. The others have 0.
 func newLevels(relations int, some []docID, levelOf func(docID) uint8) levels {
 	var counts [math.MaxUint8 + 1]int
+	var highest uint8
 	for _, id := range some {
-		counts[levelOf(id)]++
+		level := levelOf(id)
+		counts[level]++
+		highest = max(highest, level)
 	}
 	var l levels
 	// under counts the layers up to each level, and base is the highest of them.
 	var under, base [len(counts)]uint8
-	for level := 1; level < len(counts); level++ {
+	listed := 0
+	for level := 1; level <= int(highest); level++ {
 		under[level], base[level] = under[level-1], base[level-1]
 		if counts[level] >= max(relations/layerShare, leastInLayer) {
 			l.layers = append(l.layers, layer{newBitset(relations), uint8(level) - base[level]})
 			under[level], base[level] = uint8(len(l.layers)), uint8(level)
+		} else {
+			listed += counts[level]
 		}
 	}
+	l.reached, l.excess = make([]docID, 0, listed), make([]uint8, 0, listed)
 	for _, id := range some {
 		level := levelOf(id)
 		for _, layer := range l.layers[:under[level]] {

@@ -57,20 +57,20 @@ func (s *sieve) fill() {
 	s.digits = s.sums.first(bits.Len32(uint32(s.round())))
 	var carried []bitset
 	for digit, sum := range s.digits {
-		addends := append(s.addends[:0], carried...)
+		s.addends = append(s.addends[:0], carried...)
 		for _, l := range s.layers {
 			if l.units>>digit&1 != 0 {
-				addends = append(addends, l.holders)
+				s.addends = append(s.addends, l.holders)
 			}
 		}
-		if s.addends = addends; len(addends)%2 == 0 {
+		if len(s.addends)%2 == 0 {
 			clear(sum)
 		} else {
-			copy(sum, addends[len(addends)-1])
+			copy(sum, s.addends[len(s.addends)-1])
 		}
-		carried = s.carries[digit%2].first(len(addends) / 2)
+		carried = s.carries[digit%2].first(len(s.addends) / 2)
 		for i, carry := range carried {
-			addTwo(sum, addends[2*i], addends[2*i+1], carry)
+			addTwo(sum, s.addends[2*i], s.addends[2*i+1], carry)
 		}
 	}
 }

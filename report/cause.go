@@ -60,8 +60,15 @@ func (c *causeGroup) add(relation int, g ground) {
 		c.relations = append(c.relations, affectedRelation{relation: relation})
 	}
 	last := &c.relations[len(c.relations)-1]
-	last.grounds = append(last.grounds, g)
 	last.callers += len(g.callers)
+	// Callers whose later reasons differ are listed together.
+	if i := slices.IndexFunc(last.grounds, func(known ground) bool { return known.reason == g.reason }); i >= 0 {
+		g.callers = append(last.grounds[i].callers, g.callers...)
+		slices.Sort(g.callers)
+		last.grounds[i] = g
+	} else {
+		last.grounds = append(last.grounds, g)
+	}
 }
 
 func causeHeading(verdict access.Verdict, cause access.Cause) string {

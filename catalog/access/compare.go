@@ -112,7 +112,7 @@ func (s *Session) equal(left, right value, known constancy) value {
 	case right.kind == constantKind && left.term == anonymousLogin && s.catalog.Roles[right.text] != nil:
 		return boolValue(false, known)
 	case right.kind == constantKind:
-		in := logic.In(left.term, right.text)
+		in := logic.Is(left.term, right.text, right.constancy == fixed && (right.class != numeric || left.class == numeric))
 		return conditionValue(in, unless(left.term, in), known)
 	}
 	equal := logic.Equal(left.term, right.term)

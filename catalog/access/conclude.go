@@ -12,10 +12,8 @@ type input struct {
 	// admitted is the condition on which a row reaches the caller.
 	admitted *logic.Formula
 
-	// filter is set for a table.
-	filter *filter
-
-	// template is set for what has inputs of its own, which shift renumbers.
+	// filter is set for a table, and template for what has inputs of its own. shift renumbers either.
+	filter   *filter
 	template *template
 	shift    logic.Shift
 
@@ -72,7 +70,7 @@ func (s *Session) judge(in *input, asked *logic.Formula, shifts []logic.Shift) R
 	case !s.possible(asked, logic.Not(admitted)):
 		return Result{}
 	case !s.possible(asked, admitted):
-		return Result{Empty, s.outside(in.filter)}
+		return Result{Empty, s.outside(in.filter, asked, append(slices.Clip(shifts), in.shift))}
 	}
 	return Result{Filtered, in.filter.reasons}
 }

@@ -176,22 +176,18 @@ func (s *Session) operands(operator string, leftExpr, rightExpr catalog.Expr, at
 	middle := s.mark()
 	right = s.evaluate(rightExpr, at.operand())
 	if at.estimated && (left.constancy == varying) != (right.constancy == varying) {
-		column, estimated := left, s.trace[middle:]
 		if right.constancy == varying {
-			column, estimated = right, s.trace[start:middle]
-		}
-		for i := range estimated {
-			if e := &estimated[i]; e.stage == evaluating {
-				if e.stage, e.inScan = planning, at.onOwnRow; operator == "=" && column.kind == termKind {
-					e.equates, e.when = true, logic.And(e.when, logic.Equated(column.term))
-				}
-			}
+			s.estimate(operator, right, left, s.trace[start:middle], at)
+		} else {
+			s.estimate(operator, left, right, s.trace[middle:], at)
 		}
 	}
-	for i := start; i < s.mark() && min(left.constancy, right.constancy) == varying; i++ {
+	if s.hasFailure(start) && (min(left.constancy, right.constancy) == varying || namesColumn(leftExpr, rightExpr)) {
 		// So it may with any part that has no column in it, once it has folded what is around.
-		e := &s.trace[i]
-		e.estimable = e.estimable || e.stage == evaluating || e.stage == preparing
+		for i := start; i < s.mark(); i++ {
+			e := &s.trace[i]
+			e.estimable = e.estimable || e.stage == evaluating || e.stage == preparing
+		}
 	}
 	return left, right
 }

@@ -15,9 +15,13 @@ type filter struct {
 	events []event
 	// reasons say why it is empty or filtered, and deciding are the policies that make it so.
 	reasons  []*Reason
-	deciding []*catalog.Policy
-	// outside holds the reasons for a question that asks only for what it hides.
-	outside []*Reason
+	deciding []decider
+}
+
+// decider is a policy that hides rows, and the condition on which it admits one.
+type decider struct {
+	policy   *catalog.Policy
+	admitted *logic.Formula
 }
 
 var (
@@ -92,13 +96,4 @@ func (s *Session) findHiddenRecursion(f *filter, clauses []clause, start int) {
 		s.record(rewriting, reason)
 	}
 	s.record(expanding, reason)
-}
-
-func hasSubquery(exprs ...catalog.Expr) (found bool) {
-	visitor := catalog.Visitor{Expr: func(e catalog.Expr) {
-		_, isSubquery := e.(*catalog.Subquery)
-		found = found || isSubquery
-	}}
-	visitor.VisitExpr(exprs...)
-	return found
 }

@@ -14,7 +14,7 @@ func (s *Session) explainFilter(f *filter, clauses []clause, key filterKey) {
 	empty := f.admitted == logic.False
 	for _, o := range decisive(f.outcomes, empty) {
 		policy := clauses[o.clause].policy
-		f.deciding = append(f.deciding, policy)
+		f.deciding = append(f.deciding, decider{policy, o.admitted})
 		step, explained := Step{Relation: f.table, Policy: policy}, false
 		for _, note := range o.notes {
 			reason := note.reason
@@ -94,12 +94,17 @@ func (s *Session) verdictIfUnset(key filterKey) Verdict {
 }
 
 // outside returns the reasons for a question that asks only for rows that the filter hides.
-func (s *Session) outside(f *filter) []*Reason {
+// shifts renumber the filter's formulas as asked has them.
+func (s *Session) outside(f *filter, asked *logic.Formula, shifts []logic.Shift) (reasons []*Reason) {
 	if len(f.deciding) == 0 {
 		return f.reasons
 	}
-	if f.outside != nil {
-		return f.outside
+	// Blame the policies that hide those rows by themselves, if any do.
+	blamed := slices.DeleteFunc(slices.Clone(f.deciding), func(d decider) bool {
+		return len(f.deciding) == 1 || s.possible(asked, renumber(d.admitted, shifts))
+	})
+	if len(blamed) == 0 {
+		blamed = f.deciding
 	}
 	var pins []string
 	for _, pin := range f.admitted.Pins() {
@@ -116,10 +121,10 @@ func (s *Session) outside(f *filter) []*Reason {
 			pins = append(pins, sqltext.Ident(pin.Term.Name)+" IN ("+strings.Join(values, ", ")+")")
 		}
 	}
-	for _, policy := range f.deciding {
-		f.outside = with(f.outside, s.outsidePolicy(f.table, policy, strings.Join(pins, " AND ")))
+	for _, d := range blamed {
+		reasons = with(reasons, s.outsidePolicy(f.table, d.policy, strings.Join(pins, " AND ")))
 	}
-	return f.outside
+	return reasons
 }
 
 // noPolicy explains a table on which no permissive policy applies to the reader.

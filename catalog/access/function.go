@@ -247,11 +247,6 @@ func (s *Session) dropsArgument(fn *catalog.Function, at env) bool {
 	return q != nil && len(used) < len(fn.Arguments)
 }
 
-func isPlainExpression(q *catalog.Query) bool {
-	return q.Set == nil && len(q.From)+len(q.With)+len(q.Others) == 0 && q.Where == nil && !q.Aggregated && !q.Picks &&
-		len(q.Outputs) == 1 && !hasSubquery(q.Outputs[0].Expr) && !callsAny(q.Outputs[0].Expr, returnsSet)
-}
-
 // callOverloads evaluates a call that may be of any of several functions.
 func (s *Session) callOverloads(overloads []*catalog.Function, arguments []value, at env) value {
 	start := s.mark()

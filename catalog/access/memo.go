@@ -99,9 +99,9 @@ func (s *Session) surely(f *logic.Formula) bool {
 	return s.solver.Surely(f)
 }
 
-func (s *Session) pinned(f *logic.Formula) bool {
+func (s *Session) pinned(f, anchors *logic.Formula) (pinned, plainly bool) {
 	s.noteEntanglement(f)
-	return s.solver.Pinned(f)
+	return s.solver.Pinned(f, anchors)
 }
 
 func (s *Session) noteEntanglement(formulas ...*logic.Formula) {

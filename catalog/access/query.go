@@ -36,11 +36,6 @@ func (s *Session) query(q *catalog.Query, at env) rows {
 	return found
 }
 
-// plannedApart reports whether a subquery may be too complex to merge into the query around it.
-func plannedApart(q *catalog.Query) bool {
-	return q.Set != nil || q.Aggregated || q.Picks || q.Distinct || len(q.With) > 0
-}
-
 // define evaluates a common table expression. One that is never used is
 // rewritten, but not planned.
 func (s *Session) define(cte *catalog.CTE, at env) {
@@ -160,18 +155,4 @@ func (s *Session) outputs(q *catalog.Query, at env) []output {
 		s.skip(start, s.mark(), fixed)
 	}
 	return outputs
-}
-
-// alwaysComputed reports whether the planner keeps an output that nothing uses.
-func alwaysComputed(e catalog.Expr) bool {
-	return callsAny(e, func(call *catalog.Call) bool { return returnsSet(call) || isVolatile(call) })
-}
-
-func callsAny(e catalog.Expr, matches func(*catalog.Call) bool) (found bool) {
-	visitor := catalog.Visitor{Expr: func(e catalog.Expr) {
-		call, ok := e.(*catalog.Call)
-		found = found || ok && matches(call)
-	}}
-	visitor.VisitExpr(e)
-	return found
 }

@@ -52,16 +52,23 @@ func requireData(found rows) {
 
 // settle decides which of the failures among events are certain.
 func (s *Session) settle(events []event) {
-	guessed := slices.ContainsFunc(events, func(e event) bool { return e.stage == guessing })
-	folded := slices.ContainsFunc(events, func(e event) bool { return e.folded })
+	guessed, folded, anchors := false, false, logic.True
+	for _, e := range events {
+		guessed, folded = guessed || e.stage == guessing, folded || e.folded
+		if e.stage == anchoring && e.equates {
+			anchors = logic.And(anchors, e.when)
+		}
+	}
 	for i := range events {
 		e := &events[i]
 		if !e.contingent() || e.stage == starting && !e.droppable {
 			continue
 		}
-		if e.stage == planning && e.equates && s.pinned(e.when) {
-			// The planner may estimate with the constant, and leave the other value for later.
-			e.stage, e.estimable = running, true
+		if e.stage == planning && e.equates {
+			if pinned, plainly := s.pinned(e.when, anchors); pinned {
+				// The planner estimates with one value, a plain constant if it can, and leaves the others for later.
+				e.stage, e.estimable = running, !plainly
+			}
 		}
 		if e.waitsForRow() {
 			e.doubtful = e.doubtful || guessed || !s.surely(logic.Seen(e.when))
@@ -132,6 +139,34 @@ func (s *Session) doubtCorrelated(start, firstRow int) {
 		if e := &s.trace[start+i]; e.stage == planning && e.equates && s.solver.Correlated(e.when, firstRow) {
 			e.stage = running
 			s.doubt(planning, e.reason)
+		}
+	}
+}
+
+// estimate moves to planning the errors, among events, of a value that a column is compared with.
+func (s *Session) estimate(operator string, column, with value, events []event, at env) {
+	equates, fails := operator == "=" && column.kind == termKind, false
+	for i := range events {
+		if e := &events[i]; e.stage == evaluating {
+			e.stage, e.inScan, fails = planning, at.onOwnRow, true
+			if equates {
+				e.equates, e.when = true, logic.And(e.when, logic.Equated(column.term))
+			}
+		}
+	}
+	if equates && !fails && with.kind != constantKind {
+		s.trace = append(s.trace, event{stage: anchoring, equates: true, when: logic.Equated(column.term)})
+	}
+}
+
+// prepareAlways says that EXECUTE is checked on the functions that a result column
+// calls, even if the planner sees that there are no rows.
+func prepareAlways(events []event, column catalog.Expr) {
+	for i := range events {
+		e := &events[i]
+		if e.stage == preparing && e.reason.Via == nil && !hasSubquery(column) &&
+			callsAny(column, func(call *catalog.Call) bool { return slices.Contains(call.Functions, e.reason.Function) }) {
+			e.when = logic.True
 		}
 	}
 }

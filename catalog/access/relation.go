@@ -72,7 +72,7 @@ func (s *Session) table(table *catalog.Relation, at env) rows {
 	case admitted == logic.True:
 		s.read(openInput)
 	default:
-		s.read(&input{filter: applied, admitted: admitted})
+		s.read(&input{filter: applied, admitted: admitted, shift: logic.Shift{From: applied.row, By: found.row - applied.row}})
 	}
 	return found
 }

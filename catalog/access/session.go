@@ -117,7 +117,10 @@ func (s *Session) begin() env {
 // Statement judges a question given as SQL, bound under the caller's Path.
 func (s *Session) Statement(statement *catalog.Statement) Result {
 	at := s.begin()
-	for _, column := range s.query(statement.Query, at).outputs {
+	for i, column := range s.query(statement.Query, at).outputs {
+		if q := statement.Query; q.Set == nil && len(column.events) > 0 && i < len(q.Outputs) {
+			prepareAlways(column.events, q.Outputs[i].Expr)
+		}
 		// A guess in one result column keeps no row from an error elsewhere.
 		if slices.ContainsFunc(column.events, func(e event) bool { return e.stage != guessing }) {
 			s.trace = append(s.trace, column.events...)

@@ -146,3 +146,16 @@ func TestDiamonds(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyThePolicyThatHidesTheAskedRowsIsBlamed(t *testing.T) {
+	f := load(t, tables+"CREATE POLICY small ON own AS RESTRICTIVE USING (id < 10)", appAlone)
+	for question, want := range map[string]string{"id = 11": "small", "who = 'other'": "p", "id = 11 AND who = 'other'": "small p"} {
+		var blamed []string
+		for _, reason := range f.ask("SELECT FROM own WHERE " + question).Reasons {
+			blamed = append(blamed, reason.Policy.Name)
+		}
+		if got := strings.Join(blamed, " "); got != want {
+			t.Errorf("%s: blamed %q, want %q", question, got, want)
+		}
+	}
+}

@@ -138,13 +138,13 @@ func (s *Session) standingBy(r *ruling, key filterKey) standing {
 	d = d.then(flags.digest())
 	r.standing = whole(d).then(outline(r.admitted, r.row))
 	for _, e := range r.failures {
-		if e.fails() && !e.when.Constant() {
-			// The constants may decide whether it is reached.
-			d, e.when = r.standing.content.then(outline(e.when, r.row).content), nil
-			r.standing = whole(d)
+		if e.when != nil && !e.when.Constant() {
+			if r.standing, e.when = r.standing.then(outline(e.when, r.row)), nil; e.fails() {
+				// The constants may decide whether it is reached.
+				r.standing.form = r.standing.content
+			}
 		}
-		d = digestOf(e)
-		r.standing = r.standing.then(whole(d))
+		r.standing = r.standing.then(whole(digestOf(e)))
 	}
 	return r.standing
 }

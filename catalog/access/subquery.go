@@ -10,17 +10,15 @@ func (s *Session) subquery(e *catalog.Subquery, at env) value {
 	left := s.evaluateAll(e.Left, at)
 	afterLeft := s.mark()
 	at.locked, at.inSubquery = false, true
-	// IN may become a join, and be estimated like any comparison.
-	joins := e.Kind == catalog.AnySubquery && at.estimated && !at.onOwnRow
-	at.compared = at.compared || joins
 	found := s.query(e.Query, at)
 	// What is compared with the rows is not worked out if there are none.
 	requireLate(s.trace[start:afterLeft], found.exists)
 	if e.Kind != catalog.ExistsSubquery {
 		compared := s.mark()
 		s.consume(found)
-		if joins {
-			s.mayBeEstimated(compared)
+		if e.Kind == catalog.AnySubquery && at.estimated && !at.onOwnRow {
+			// As a join, it is estimated like any comparison.
+			s.mayComeAt(planning, s.trace[compared:], func(e event) bool { return e.waitsForRow() })
 		}
 		s.postpone(compared)
 	}

@@ -27,6 +27,9 @@ const (
 	// guessing is a value that is not understood. For all that is known, it keeps
 	// every row from an error.
 	guessing
+	// anchoring is a column that is equated with a value which no formula shows: a NULL,
+	// or one that is not known. The planner may estimate with it for every column equal to that one.
+	anchoring
 	// expanding is a table whose policies hold subqueries, and so can recur.
 	expanding
 )
@@ -37,7 +40,7 @@ type event struct {
 	stage stage
 	// doubtful marks a failure that may or may not happen.
 	doubtful bool
-	// equates marks an error in the estimate of "column = value", where that must hold of every row.
+	// equates marks an anchor, or an error in the estimate of "column = value", where that must hold of every row.
 	equates bool
 	// estimable marks a failure of a later stage that may yet come while planning.
 	estimable bool
@@ -183,10 +186,10 @@ func (s *Session) replay(events []event, shift logic.Shift) {
 	shiftFailures(s.trace[start:], shift)
 }
 
-// shiftFailures renumbers the conditions of the failures among events.
+// shiftFailures renumbers the conditions of the failures among events, and their anchors.
 func shiftFailures(events []event, shift logic.Shift) {
 	for i := range events {
-		if e := &events[i]; e.fails() {
+		if e := &events[i]; e.fails() || e.stage == anchoring {
 			e.when = shift.Formula(e.when)
 		}
 	}

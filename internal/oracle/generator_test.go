@@ -20,6 +20,8 @@ type generator struct {
 	t       *rapid.T
 	version int
 	world   *world
+	// policy is the form of the world's policies.
+	policy string
 
 	// What SQL may name, as SQL names it. Functions are keyed by their word.
 	roles, tables, relations []string

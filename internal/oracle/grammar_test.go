@@ -78,6 +78,9 @@ var grammar = map[string]rule{
 		},
 	},
 
+	// Most real policies equate a column, on which tables are then joined, with a setting.
+	"tenancy": {leaves: []string{"{row}.org = {int}", "{row}.org = {int}", "{row}.org = (SELECT {int})", "{row}.tenant = {text}", "{condition}"}},
+
 	// A filter is a condition as questions have them: it reads no table, and cannot raise.
 	"filter": {
 		leaves: []string{

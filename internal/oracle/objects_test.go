@@ -119,7 +119,7 @@ func (g *generator) drawPolicies(table string) {
 			kind = " AS RESTRICTIVE"
 		}
 		g.say("CREATE POLICY p%d ON %s%s%s TO %s USING (%s)", i, table, kind,
-			g.pick("", "", "", "", " FOR SELECT", " FOR SELECT", " FOR SELECT", " FOR UPDATE"), g.grantee(), g.on(bare(table), "{condition}"))
+			g.pick("", "", "", "", " FOR SELECT", " FOR SELECT", " FOR SELECT", " FOR UPDATE"), g.grantee(), g.on(bare(table), g.policy))
 	}
 }
 

@@ -62,6 +62,7 @@ const newestVersion = 18
 func worlds(version, mostCallers int) *rapid.Generator[*world] {
 	return rapid.Custom(func(t *rapid.T) *world {
 		g := &generator{t: t, version: version, world: &world{}, functions: map[string][]string{}}
+		g.policy = g.pick("{condition}", "{condition}", "{condition}", "{tenancy}")
 		g.drawRoles()
 		g.drawSchemas()
 		for i := range 2 + g.below(4) {

@@ -88,6 +88,8 @@ type detail struct {
 	// values are canonical: two spellings of one value never occur.
 	values []string
 	shift  Shift
+	// plain marks a value that is a constant of the term's own type to the planner.
+	plain bool
 }
 
 func withDetail(op op, left *Formula, d detail) *Formula {
@@ -179,7 +181,7 @@ func Late(f *Formula) *Formula {
 	return &Formula{op: opLate, left: f}
 }
 
-// Equated always holds. It names the term that Solver.Pinned is asked about.
+// Equated always holds. It names a term that Solver.Pinned is asked or told about.
 func Equated(t Term) *Formula { return withDetail(opEquated, nil, detail{term: t}) }
 
 // Null says that t is NULL.
@@ -191,6 +193,11 @@ func In(t Term, values ...string) *Formula {
 		return False
 	}
 	return withDetail(opIn, nil, detail{term: t, values: values})
+}
+
+// Is says that t is the value. It is plain if the planner can put it in t's place.
+func Is(t Term, value string, plain bool) *Formula {
+	return withDetail(opIn, nil, detail{term: t, values: []string{value}, plain: plain})
 }
 
 // Below says that t is a number less than bound.

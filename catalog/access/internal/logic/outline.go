@@ -5,6 +5,7 @@ import (
 	"hash/maphash"
 	"math"
 	"slices"
+	"strconv"
 )
 
 // This file tells when one answer of the solver holds for many filters: those
@@ -43,7 +44,7 @@ func (f *Formula) Outline(first int) (structure, constants uint64, whole bool) {
 			}
 			spelt = appendWord(binary.AppendVarint(spelt, int64(row)), t.Name)
 		}
-		spelt = binary.AppendVarint(spelt, int64(f.shift.By))
+		spelt = strconv.AppendBool(binary.AppendVarint(spelt, int64(f.shift.By)), f.plain)
 		values = binary.AppendUvarint(values, uint64(len(f.values)))
 		for _, value := range f.values {
 			values = appendWord(values, value)

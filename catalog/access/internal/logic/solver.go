@@ -62,9 +62,14 @@ func (s *Solver) Surely(f *Formula) bool {
 	return s.assume(goal{formula: f}) && s.search(0) && s.steps <= budget
 }
 
-// Pinned reports whether the planner finds in f a constant that an Equated term must equal.
-func (s *Solver) Pinned(f *Formula) bool {
-	return s.equates(f, func(g group) bool { return len(g.only) == 1 })
+// Pinned reports whether the planner finds in f another value that an Equated term must
+// equal, and if that is a plain constant. The terms that anchors names have such a value too.
+func (s *Solver) Pinned(f, anchors *Formula) (pinned, plainly bool) {
+	s.reset(false)
+	s.assume(goal{formula: anchors})
+	anchored := slices.Clone(s.equated)
+	pinned = s.equates(f, func(g group) bool { return len(g.only) == 1 || slices.Contains(anchored, g.term) })
+	return pinned, pinned && s.equates(f, func(g group) bool { return g.plain })
 }
 
 // Correlated reports whether f equates an Equated term with a column of a row before firstRow.

@@ -116,8 +116,28 @@ func TestEquatedTerms(t *testing.T) {
 	} {
 		var solver Solver
 		f := And(Equated(inner), c.condition)
-		if pinned, correlated := solver.Pinned(f), solver.Correlated(f, inner.Row); pinned != c.pinned || correlated != c.correlated {
+		pinned, _ := solver.Pinned(f, True)
+		if correlated := solver.Correlated(f, inner.Row); pinned != c.pinned || correlated != c.correlated {
 			t.Errorf("%s: pinned %t, correlated %t", name, pinned, correlated)
+		}
+	}
+}
+
+func TestOnlyAPlainConstantPinsPlainly(t *testing.T) {
+	own, other := Term{Row: 1, Name: "org"}, Term{Row: 2, Name: "org"}
+	joined := And(Equated(own), Equal(own, other))
+	for name, c := range map[string]struct {
+		f, anchors      *Formula
+		pinned, plainly bool
+	}{
+		"a plain constant":    {And(joined, Is(other, "1", true)), True, true, true},
+		"another constant":    {And(joined, Is(other, "1", false)), True, true, false},
+		"an anchor":           {joined, Equated(other), true, false},
+		"an anchor elsewhere": {joined, Equated(Term{Row: 2, Name: "id"}), false, false},
+	} {
+		var solver Solver
+		if pinned, plainly := solver.Pinned(c.f, c.anchors); pinned != c.pinned || plainly != c.plainly {
+			t.Errorf("%s: pinned %t, plainly %t", name, pinned, plainly)
 		}
 	}
 }

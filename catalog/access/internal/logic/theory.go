@@ -20,6 +20,8 @@ type group struct {
 	null, notNull bool
 	// only is the shortest list of values that the group is known to be in.
 	only []string
+	// plain is set if it is known to be a plain constant.
+	plain bool
 }
 
 func (t *theory) consistent(literals []literal) bool {
@@ -80,7 +82,7 @@ func (t *theory) gather(literals []literal) {
 		case l.atom.op == opNull:
 			g.null, g.notNull = g.null || !l.negated, g.notNull || l.negated
 		case !l.negated && l.atom.op != opSame:
-			g.notNull = true
+			g.notNull, g.plain = true, g.plain || l.atom.plain
 			if l.atom.op == opIn && (g.only == nil || len(l.atom.values) < len(g.only)) {
 				g.only = l.atom.values
 			}

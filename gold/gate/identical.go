@@ -54,11 +54,29 @@ func (c *comparer) values(was, now reflect.Value) bool {
 		return c.parts(was, now, was.NumField(), reflect.Value.Field) || slices.Contains(beside, was.Type())
 	case reflect.Slice:
 		return was.Len()+now.Len() == 0 || slices.Contains(beside, was.Type()) ||
-			was.Len() == now.Len() && c.parts(was, now, was.Len(), reflect.Value.Index)
+			was.Len() == now.Len() && c.parts(inOrder(was), inOrder(now), was.Len(), reflect.Value.Index)
 	case reflect.Map:
 		return slices.Contains(beside, was.Type()) || was.Len() == now.Len() && c.entries(was, now)
 	}
 	return was.Equal(now)
+}
+
+// inOrder sorts grants and memberships, which files list as they were made and a snapshot by name.
+func inOrder(list reflect.Value) reflect.Value {
+	switch list.Type() {
+	case reflect.TypeFor[catalog.ACL]():
+		return sorted(list, func(g catalog.Grant) *catalog.Role { return g.Grantee })
+	case reflect.TypeFor[[]catalog.Membership]():
+		return sorted(list, func(m catalog.Membership) *catalog.Role { return m.Group })
+	}
+	return list
+}
+
+func sorted[T any](list reflect.Value, roleOf func(T) *catalog.Role) reflect.Value {
+	items := make([]T, list.Len())
+	reflect.Copy(reflect.ValueOf(items), list)
+	slices.SortStableFunc(items, func(a, b T) int { return byName(roleOf(a), roleOf(b)) })
+	return reflect.ValueOf(items)
 }
 
 func (c *comparer) parts(was, now reflect.Value, count int, part func(reflect.Value, int) reflect.Value) bool {

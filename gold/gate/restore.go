@@ -1,6 +1,9 @@
 package gate
 
-import "example.com/blindspot/catalog"
+import (
+	"example.com/blindspot/catalog"
+	"example.com/blindspot/catalog/bind"
+)
 
 // restore gives a base what its snapshot left out, as far as the head has it, so
 // that leaving it out is not taken for a change. It must run before any verdict.
@@ -25,14 +28,20 @@ func (p *pairing) restore() {
 	}
 }
 
-// restoreFunction makes a body alike on both sides if one has only its digest. The
-// other may follow it, or see which functions it names.
+// restoreFunction makes a body alike on both sides if one has it as a snapshot stores
+// it. Where that is only a digest, the other may follow it, or see what it names.
 func restoreFunction(was, now *catalog.Function) {
 	if was == nil {
 		return
 	}
 	was.Settings.Restore(now.Settings)
-	if was.Body == now.BodyDigest() || now.Body == was.BodyDigest() {
+	if was.Body == now.BodyDigest() || now.Body == was.BodyDigest() || isStored(was.Body, now) {
 		was.Body = now.Body
 	}
+}
+
+// isStored reports whether a text is a function's body less its comments.
+func isStored(text string, fn *catalog.Function) bool {
+	isSQL := fn.Language == "sql" || fn.Language == "plpgsql"
+	return isSQL && text == bind.MapStrings(fn.Body, func(literal string) string { return literal })
 }

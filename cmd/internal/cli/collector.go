@@ -37,7 +37,7 @@ func pacing(live int64) (percent int, limit int64) {
 	if live <= crowded {
 		return roomiest, smallBudget
 	}
-	// The room that the small budget left opens up by degrees, and fully at three times the size.
-	opened := roomiest * 3 * (live - crowded) / (2 * live)
+	// The room that the small budget left opens up by degrees, and fully at four times the size.
+	opened := roomiest * (live - crowded) / (3 * crowded)
 	return int(min(roomiest, tightest+opened)), max(largeBudget, live+live/2)
 }

@@ -68,19 +68,29 @@ func (s *Solver) Pinned(f, anchors *Formula) (pinned, plainly bool) {
 	s.reset(false)
 	s.assume(goal{formula: anchors})
 	anchored := slices.Clone(s.equated)
-	pinned = s.equates(f, func(g group) bool { return len(g.only) == 1 || slices.Contains(anchored, g.term) })
-	return pinned, pinned && s.equates(f, func(g group) bool { return g.plain })
+	s.demand(f)
+	if !s.equates(func(g group) bool { return len(g.only) == 1 || slices.Contains(anchored, g.term) }) {
+		return false, false
+	}
+	// Two columns that equal one of the session's values may be planned apart.
+	s.literals = slices.DeleteFunc(s.literals, func(l literal) bool { return l.atom.op == opEqual && min(l.term.Row, l.other.Row) == 0 })
+	return true, s.equates(func(g group) bool { return g.plain })
 }
 
 // Correlated reports whether f equates an Equated term with a column of a row before firstRow.
 func (s *Solver) Correlated(f *Formula, firstRow int) bool {
-	return s.equates(f, func(g group) bool { return 0 < g.term.Row && g.term.Row < firstRow })
+	s.demand(f)
+	return s.equates(func(g group) bool { return 0 < g.term.Row && g.term.Row < firstRow })
 }
 
-// equates reports whether what f demands outright puts an Equated term in one group with a match.
-func (s *Solver) equates(f *Formula, matches func(group) bool) bool {
+// demand assumes the equalities that f demands outright.
+func (s *Solver) demand(f *Formula) {
 	s.reset(false)
 	s.assume(goal{formula: f, view: opEstimated})
+}
+
+// equates reports whether those put an Equated term in one group with a match.
+func (s *Solver) equates(matches func(group) bool) bool {
 	s.theory.gather(s.literals)
 	for id, g := range s.theory.groups {
 		if matches(g) && slices.ContainsFunc(s.equated, func(t Term) bool { return s.theory.isIn(t, s.theory.root(id)) }) {

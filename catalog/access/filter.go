@@ -44,7 +44,7 @@ func (s *Session) filterOf(table *catalog.Relation, commands catalog.Privilege, 
 		return f
 	}
 	var room [4]clause
-	clauses := s.clausesFor(key, room[:0])
+	clauses := s.factsOf(table).clausesFor(key, room[:0])
 	f, start := &filter{ruling: s.rulingOf(clauses, key), table: table}, s.mark()
 	if f.openSince != 0 {
 		s.recur(table, f.openSince)
@@ -73,8 +73,8 @@ func (s *Session) filterOf(table *catalog.Relation, commands catalog.Privilege, 
 }
 
 // clausesFor appends the table's clauses that apply to the reader.
-func (s *Session) clausesFor(key filterKey, clauses []clause) []clause {
-	for _, c := range s.clausesOf(s.factsOf(key.table)) {
+func (f *facts) clausesFor(key filterKey, clauses []clause) []clause {
+	for _, c := range f.clauses {
 		if c.command&key.commands != 0 && key.reader.inheritsAny(c.policy.Roles) {
 			clauses = append(clauses, c)
 		}

@@ -31,26 +31,24 @@ func (index *shapeIndex) of(description string) shape {
 }
 
 // clausesOf returns the clauses of all the table's policies, by the policies' names.
-func (e *Evaluator) clausesOf(known *facts) []clause {
-	known.findClauses.Do(func() {
-		for _, policy := range known.relation.Policies {
-			var previous clause
-			for _, command := range commandOrder {
-				c := clause{policy, command, policy.Using, previous.shape, int32(len(known.clauses))}
-				if command == catalog.Insert && policy.Check != nil {
-					c.condition = policy.Check
-				}
-				if policy.Commands&command == 0 || c.condition == nil {
-					continue
-				}
-				if c.condition != previous.condition {
-					c.shape = e.shapes.of(e.describe(c))
-				}
-				known.clauses, previous = append(known.clauses, c), c
+func (e *Evaluator) clausesOf(table *catalog.Relation) (clauses []clause) {
+	for _, policy := range table.Policies {
+		var previous clause
+		for _, command := range commandOrder {
+			c := clause{policy, command, policy.Using, previous.shape, int32(len(clauses))}
+			if command == catalog.Insert && policy.Check != nil {
+				c.condition = policy.Check
 			}
+			if policy.Commands&command == 0 || c.condition == nil {
+				continue
+			}
+			if c.condition != previous.condition {
+				c.shape = e.shapes.of(e.describe(c))
+			}
+			clauses, previous = append(clauses, c), c
 		}
-	})
-	return known.clauses
+	}
+	return clauses
 }
 
 // describe adds to a clause's text what the text leaves to its table: the sorts of the columns.

@@ -112,7 +112,7 @@ func (s *Session) findStanding(r read) standing {
 	at.locked = r.locked
 	key := filterKey{relation, at.commands(), at.scope, reader}
 	var room [4]clause
-	clauses := s.clausesFor(key, room[:0])
+	clauses := r.known.clausesFor(key, room[:0])
 	for _, c := range clauses {
 		d = d.then(digest(c.position))
 	}

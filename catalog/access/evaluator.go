@@ -40,6 +40,7 @@ type Evaluator struct {
 	gaps        gapIndex
 	reasons     reasonCache
 	shapes      shapeIndex
+	hidden      cache[hiddenKey, []*catalog.Column]
 	// mayRecurApart is set if some policy readsUnderOtherPolicies.
 	mayRecurApart bool
 }

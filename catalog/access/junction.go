@@ -120,7 +120,8 @@ func (j *junction) result() value {
 	}
 	if j.or {
 		for i := j.start; i < j.s.mark() && j.operands > 1; i++ {
-			j.s.trace[i].equates = false
+			e := &j.s.trace[i]
+			e.equates = e.equates && e.sealed
 		}
 		return conditionValue(j.decides, j.passes, known)
 	}

@@ -1,6 +1,8 @@
 package access
 
 import (
+	"slices"
+
 	"example.com/blindspot/catalog"
 	"example.com/blindspot/catalog/access/internal/logic"
 )
@@ -21,7 +23,9 @@ func (s *Session) Holds(relation *catalog.Relation, privilege catalog.Privilege)
 
 // HoldsColumn reports whether the caller has the privilege on the column.
 func (s *Session) HoldsColumn(relation *catalog.Relation, column *catalog.Column, privilege catalog.Privilege) bool {
-	return !s.shutOut(relation) && s.top.user.holdsColumn(column, s.top.user.holds(relation.ACL, privilege), privilege)
+	user := s.top.user
+	return !s.shutOut(relation) && user.unmet(column.Restrictions) == nil &&
+		(user.holds(relation.ACL, privilege) || user.holds(column.ACL, privilege))
 }
 
 // shutOut reports whether the role model takes the caller's grants on the relation away.
@@ -31,20 +35,24 @@ func (s *Session) shutOut(relation *catalog.Relation) bool {
 }
 
 // HiddenColumns returns the columns that the caller may not select, of a
-// relation in which it may select some.
+// relation in which it may select some. Callers share the list, so it must not be changed.
 func (s *Session) HiddenColumns(relation *catalog.Relation) []*catalog.Column {
 	known := s.factsOf(relation)
 	if !known.columnRestrictions && (known.columnGrants == nil || s.top.user.holds(relation.ACL, catalog.Select)) || !s.Holds(relation, catalog.Select) {
 		return nil
 	}
-	var hidden []*catalog.Column
-	granted := s.top.user.holds(relation.ACL, catalog.Select)
-	for _, column := range relation.Columns {
-		if !s.top.user.holdsColumn(column, granted, catalog.Select) {
-			hidden = append(hidden, column)
-		}
-	}
-	return hidden
+	user := s.top.user
+	granted := user.holds(relation.ACL, catalog.Select)
+	return s.hidden.get(hiddenKey{known, s.columnRights(known, user, granted)}, func() []*catalog.Column {
+		return slices.Clip(slices.DeleteFunc(slices.Clone(relation.Columns), func(column *catalog.Column) bool {
+			return s.HoldsColumn(relation, column, catalog.Select)
+		}))
+	})
+}
+
+type hiddenKey struct {
+	known  *facts
+	rights digest
 }
 
 // SubjectToRowSecurity reports whether the relation's policies bind the caller.

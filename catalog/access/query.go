@@ -31,7 +31,7 @@ func (s *Session) query(q *catalog.Query, at env) rows {
 		s.setApart(start)
 		found.joined = q.Set != nil && found.joined
 	}
-	s.postpone(start)
+	s.seal(start)
 	s.bindings = s.bindings[:depth]
 	return found
 }

@@ -155,8 +155,13 @@ func (s *Session) estimate(operator string, column, with value, events []event, 
 		}
 	}
 	if equates && !fails && with.kind != constantKind {
-		s.trace = append(s.trace, event{stage: anchoring, equates: true, when: logic.Equated(column.term)})
+		s.anchor(column.term)
 	}
+}
+
+// anchor records a column or, for a term with no name, all those of a row.
+func (s *Session) anchor(column logic.Term) {
+	s.trace = append(s.trace, event{stage: anchoring, equates: true, when: logic.Equated(column)})
 }
 
 // prepareAlways says that EXECUTE is checked on the functions that a result column

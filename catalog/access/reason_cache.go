@@ -1,15 +1,13 @@
 package access
 
 import (
-	"sync"
-
 	"example.com/blindspot/catalog"
 )
 
 // reasonCache words each reason once, however many callers and questions share it.
 type reasonCache struct {
-	worded memo[reasonKey]
-	longer memo[link]
+	worded cache[reasonKey, *Reason]
+	longer cache[link, *Reason]
 }
 
 // reasonKey holds all that a reason's fields and wording depend on.
@@ -32,47 +30,28 @@ type link struct {
 	doubt  caveat
 }
 
-type memo[K comparable] struct {
-	lock    sync.RWMutex
-	reasons map[K]*Reason
-}
-
-func (m *memo[K]) get(key K, build func() Reason) *Reason {
-	m.lock.RLock()
-	reason := m.reasons[key]
-	m.lock.RUnlock()
-	if reason != nil {
-		return reason
-	}
-	built := build()
-	built.alone[0] = &built
-	m.lock.Lock()
-	defer m.lock.Unlock()
-	if m.reasons == nil {
-		m.reasons = map[K]*Reason{}
-	}
-	if m.reasons[key] == nil {
-		m.reasons[key] = &built
-	}
-	return m.reasons[key]
+// share completes a reason that is about to be cached.
+func share(reason Reason) *Reason {
+	reason.alone[0] = &reason
+	return &reason
 }
 
 // get returns the reason for key, which word completes the first time.
 func (c *reasonCache) get(key reasonKey, word func(*Reason)) *Reason {
-	return c.worded.get(key, func() Reason {
+	return c.worded.get(key, func() *Reason {
 		reason := Reason{
 			Cause: key.cause, Relation: key.relation, Policy: key.policy, Function: key.function,
 			Schema: key.schema, Role: key.role, Setting: key.setting,
 		}
 		word(&reason)
-		return reason
+		return share(reason)
 	})
 }
 
 // through returns the reason with step at the start of its chain. A reason that
 // has no object or place of its own takes those of the nearest step.
 func (c *reasonCache) through(reason *Reason, step Step) *Reason {
-	return c.longer.get(link{reason: reason, step: step}, func() Reason {
+	return c.longer.get(link{reason: reason, step: step}, func() *Reason {
 		longer, first := *reason, step
 		first.Next, longer.Via = reason.Via, &first
 		if longer.At == (catalog.Location{}) {
@@ -81,7 +60,7 @@ func (c *reasonCache) through(reason *Reason, step Step) *Reason {
 		if longer.Relation == nil || longer.Policy == nil && longer.Relation == step.Relation {
 			longer.Relation, longer.Policy = step.Relation, step.Policy
 		}
-		return longer
+		return share(longer)
 	})
 }
 
@@ -103,9 +82,9 @@ func (c *reasonCache) perhaps(reason *Reason, doubt caveat) *Reason {
 	if reason.Cause.unexplained() {
 		return reason
 	}
-	return c.longer.get(link{reason: reason, doubt: doubt}, func() Reason {
+	return c.longer.get(link{reason: reason, doubt: doubt}, func() *Reason {
 		doubted := *reason
 		doubted.Message += caveats[doubt]
-		return doubted
+		return share(doubted)
 	})
 }

@@ -83,11 +83,6 @@ func (r *rights) holds(acl catalog.ACL, privilege catalog.Privilege) bool {
 	return false
 }
 
-// holdsColumn is told whether the role holds the privilege on the column's relation.
-func (r *rights) holdsColumn(column *catalog.Column, onRelation bool, privilege catalog.Privilege) bool {
-	return r.unmet(column.Restrictions) == nil && (onRelation || r.holds(column.ACL, privilege))
-}
-
 // holdsOnAnyColumn is has_any_column_privilege.
 func (r *rights) holdsOnAnyColumn(relation *catalog.Relation, known *facts, privilege catalog.Privilege) bool {
 	return r.holds(relation.ACL, privilege) || slices.ContainsFunc(known.columnGrants, func(acl catalog.ACL) bool { return r.holds(acl, privilege) })

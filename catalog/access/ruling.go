@@ -85,7 +85,11 @@ func (s *Session) rulingOf(clauses []clause, key filterKey) *ruling {
 	} else if r.admitted == logic.False {
 		require(s.trace[start:], logic.False)
 	}
-	s.postpone(start)
+	if r.admitted == logic.False && r.lacking == 0 {
+		// False says no more which columns the policies equate with a value.
+		s.anchor(logic.Term{Row: r.row})
+	}
+	s.seal(start)
 	r.failures = s.take(start)
 	if s.isProvisional(r.failures) {
 		delete(s.rulings, string(name))

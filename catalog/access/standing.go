@@ -90,18 +90,10 @@ func (s *Session) findStanding(r read) standing {
 	var flags bits
 	relation := r.known.relation
 	granted, subject := reader.holds(relation.ACL, catalog.Select), reader.subjectTo(relation)
-	flags.add(granted, subject, subject && reader.inherited[relation.Owner], reader == caller, reader.unlimited, s.top.rowSecurityOff)
+	flags.add(subject, subject && reader.inherited[relation.Owner], reader == caller, reader.unlimited, s.top.rowSecurityOff)
 	flags.add(r.locked && reader.holdsOnAnyColumn(relation, r.known, catalog.Update))
-	for _, acl := range r.known.columnGrants {
-		flags.add(!granted && reader.holds(acl, catalog.Select))
-	}
-	if r.known.columnRestrictions {
-		for _, column := range relation.Columns {
-			flags.addRestriction(caller.unmet(column.Restrictions))
-		}
-	}
 	flags.addRestriction(caller.unmet(relation.Restrictions))
-	d := flags.digest()
+	d := flags.digest().then(s.columnRights(r.known, reader, granted))
 	if reader.gap != nil {
 		d = d.then(digestOf(reader.gap))
 	}
@@ -117,6 +109,21 @@ func (s *Session) findStanding(r read) standing {
 		d = d.then(digest(c.position))
 	}
 	return whole(d).then(s.standingBy(s.rulingOf(clauses, key), key))
+}
+
+// columnRights digests which columns the reader may select, given whether it is granted the whole relation.
+func (s *Session) columnRights(known *facts, reader *rights, granted bool) digest {
+	var flags bits
+	flags.add(granted)
+	for _, acl := range known.columnGrants {
+		flags.add(granted || reader.holds(acl, catalog.Select))
+	}
+	if known.columnRestrictions {
+		for _, column := range known.relation.Columns {
+			flags.addRestriction(s.top.user.unmet(column.Restrictions))
+		}
+	}
+	return flags.digest()
 }
 
 // standingBy must cover all that filterOf takes from a ruling.

@@ -1,6 +1,10 @@
 package access
 
-import "example.com/blindspot/catalog"
+import (
+	"slices"
+
+	"example.com/blindspot/catalog"
+)
 
 // This file asks of SQL what the planner asks before it evaluates anything.
 
@@ -31,6 +35,11 @@ func yieldsSet(e catalog.Expr) bool {
 			return callsAny(subquery, func(inner *catalog.Call) bool { return inner == call })
 		}, e)
 	})
+}
+
+// staysVolatile reports a call that the planner neither inlines nor makes for an estimate.
+func staysVolatile(call *catalog.Call) bool {
+	return isVolatile(call) && !slices.ContainsFunc(call.Functions, inlines)
 }
 
 // alwaysComputed reports whether the planner keeps an output that nothing uses.

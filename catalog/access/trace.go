@@ -42,6 +42,8 @@ type event struct {
 	doubtful bool
 	// equates marks an anchor, or an error in the estimate of "column = value", where that must hold of every row.
 	equates bool
+	// sealed marks an event of a finished query or policy, which an OR further out does not loosen.
+	sealed bool
 	// estimable marks a failure of a later stage that may yet come while planning.
 	estimable bool
 	// inScan marks an error in the estimate of a plain table's own policy, which little can prevent.
@@ -127,6 +129,14 @@ func restage(events []event, from, to stage) {
 		if events[i].stage == from {
 			events[i].stage = to
 		}
+	}
+}
+
+// seal ends a query or a policy, whose events are those since start.
+func (s *Session) seal(start int) {
+	s.postpone(start)
+	for i := start; i < len(s.trace); i++ {
+		s.trace[i].sealed = s.trace[i].equates
 	}
 }
 

@@ -86,7 +86,7 @@ func (p *Project) EachCaller(ctx context.Context, visit func(i int, s *access.Se
 // EachCell calls visit for every caller and every subject from 0 up to subjects,
 // on all cores. One caller's calls come in order, from one goroutine.
 func (p *Project) EachCell(ctx context.Context, subjects int, visit func(caller, subject int, s *access.Session)) error {
-	return p.EachCellBy(ctx, 8, subjects, visit)
+	return p.EachCellBy(ctx, 16, subjects, visit)
 }
 
 // EachCellBy is EachCell with a choice of how many callers, at most, take each subject

@@ -79,7 +79,10 @@ var grammar = map[string]rule{
 	},
 
 	// Most real policies equate a column, on which tables are then joined, with a setting.
-	"tenancy": {leaves: []string{"{row}.org = {int}", "{row}.org = {int}", "{row}.org = (SELECT {int})", "{row}.tenant = {text}", "{condition}"}},
+	"tenancy": {
+		leaves: []string{"{row}.org = {int}", "{row}.org = {int}", "{row}.org = (SELECT {int})", "{row}.tenant = {text}", "{condition}"},
+		branches: []string{"({tenancy} AND {tenancy})", "({tenancy} OR {tenancy})"},
+	},
 
 	// A filter is a condition as questions have them: it reads no table, and cannot raise.
 	"filter": {
@@ -105,7 +108,7 @@ var grammar = map[string]rule{
 		"SELECT {from}{row}.id, {row}.org, {from}{row}.tenant, {row}.flag, {row}.uid FROM {outer_entry} {join} {entry} ON {row}.id = {outer}.id WHERE {maybe_filter}",
 		"SELECT {from}{row}.id, {row}.org, {from}{row}.tenant, {row}.flag, {row}.uid FROM {outer_entry} {join} {entry} ON {row}.id = {outer}.id AND {filter}",
 		"SELECT {from}count(*)::int, {row}.org, {row}.tenant, bool_or({row}.flag), NULL::uuid FROM {entry} WHERE {maybe_condition} GROUP BY 2, 3",
-		"SELECT {from}count(*)::int, max({row}.org), min({row}.tenant), bool_or({row}.flag), NULL::uuid FROM {entry} WHERE {maybe_filter}" + overAllRows,
+		"SELECT {from}count(*)::int, max({row}.org), min({row}.tenant), bool_or({row}.flag), max({row}.uid::text)::uuid FROM {entry} WHERE {maybe_filter}" + overAllRows,
 		"SELECT {from}{row}.id, {int}, {text}, {row}.flag, {row}.uid FROM {entry}",
 		"SELECT {from}(rank() OVER (ORDER BY {row}.id))::int, {row}.org, {row}.tenant, {row}.flag, {row}.uid FROM {entry}",
 		"{arm} ORDER BY 1, 2, 3, 4, 5 LIMIT 9",

@@ -121,6 +121,7 @@ func (s *stage) provoke(t fataler, cat *catalog.Catalog, claims []*claim, sessio
 	pending := slices.DeleteFunc(slices.Clone(claims), func(c *claim) bool { return !c.unconfirmed() })
 	for _, thinnings := range [][]string{
 		{"true"}, {"org = 1"}, {"org = 2"}, {"org = 3"}, {"org IS NULL"}, {"tenant = 'a'"}, {"tenant = 'b'"}, {"tenant = 'c'"}, {"tenant = 'A'"}, {"flag IS NOT TRUE"},
+		{"tenant = 'r0'"}, {"tenant = 'r1'"}, {"tenant = 'r2'"}, {"tenant = 'r3'"}, {"id = 1 AND org = 1 AND tenant = 'a' AND flag"},
 		{"true", "false"}, {"false", "true"}, {"true", "true", "false"}, {"true", "false", "true"}, {"false", "true", "true"},
 		{"org = 1", "true"}, {"true", "org = 1"},
 	} {

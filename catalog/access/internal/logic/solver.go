@@ -95,6 +95,9 @@ func (s *Solver) demand(f *Formula) {
 // equates reports whether those put an Equated term in one group with a match.
 func (s *Solver) equates(matches func(group) bool) bool {
 	s.theory.gather(s.literals)
+	for _, t := range s.equated {
+		s.theory.groupOf(t)
+	}
 	for id, g := range s.theory.groups {
 		if matches(g) && slices.ContainsFunc(s.equated, func(t Term) bool { return s.theory.isIn(t, s.theory.root(id)) }) {
 			return true

@@ -235,7 +235,7 @@ func (k *cloner) expr(original Expr) Expr {
 	case *Subquery:
 		return copyOf(k, e, func(e *Subquery) { e.Query, e.Left = k.query(e.Query), k.exprs(e.Left) })
 	case *Opaque:
-		return copyOf(k, e, func(e *Opaque) { e.Args = k.exprs(e.Args) })
+		return copyOf(k, e, func(e *Opaque) { e.Args, e.Field = k.exprs(e.Args), k.column(e.Field) })
 	}
 	return original
 }

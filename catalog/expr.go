@@ -124,6 +124,7 @@ type Call struct {
 	// OverRows marks an aggregate or a window function. Its FILTER, ORDER BY and
 	// OVER expressions follow the arguments in Args.
 	OverRows bool
+	Detail   Detail
 }
 
 // Subquery is a query inside an expression.
@@ -154,7 +155,15 @@ type Opaque struct {
 	Args []Expr
 	// Subscript marks Args[0][Args[1]], so that it can be printed as such.
 	Subscript bool
+	// Field is set for (Args[0]).Field. Unless the row is a relation's, it has only a name.
+	Field  *Column
+	Detail Detail
 }
+
+// Detail is what SQL says that no verdict depends on, such as DISTINCT in an
+// aggregate or the name of a collation. It is only for comparing, and is the same
+// for a definition as it was typed and as a server prints it. Questions have none.
+type Detail string
 
 // Unbound is SQL that did not bind. A verdict that depends on it is unknown.
 type Unbound struct{ SQL, Why string }

@@ -36,6 +36,9 @@ type Query struct {
 	// Others are the expressions of ORDER BY, DISTINCT ON, WINDOW, LIMIT and
 	// OFFSET, resolved like GroupBy.
 	Others []Expr
+	// Arrangement is the rest of ORDER BY, WINDOW and grouping sets, and Cut that of
+	// LIMIT, OFFSET, DISTINCT ON and TABLESAMPLE.
+	Arrangement, Cut Detail
 }
 
 // Output is a result column.

@@ -70,9 +70,18 @@ func (r checkReport) document(limit int) *Document {
 	doc.Add(r.drawing()...)
 	doc.Add(rankedFixes(r.Fixes)...)
 	if r.acceptable() {
-		doc.Add(Paragraph("If a change is intended, say so under expect in the role model, or update the base's snapshot."))
+		doc.Add(r.advice())
 	}
 	return doc
+}
+
+// advice says how to accept a finding. A git ref takes a change in only when it is merged.
+func (r checkReport) advice() Paragraph {
+	const expect = "If a change is intended, say so under expect in the role model"
+	if r.Base == "" || strings.HasPrefix(r.Base, gate.GitPrefix) {
+		return expect + "."
+	}
+	return expect + ", or update the base."
 }
 
 // findings folds those of each cause on a page with many, which would push the heat map out of sight.

@@ -144,7 +144,7 @@ SELECT opt(b => 2, a => 1) x, opt(1) y, many(1, 'a') z ⇒ SELECT public.opt(1, 
 SELECT dept FROM emp e RIGHT JOIN dept USING (dept) ⇒ SELECT dept.dept FROM public.emp RIGHT JOIN public.dept ON emp.dept = dept.dept
 SELECT (SELECT max(pay) FROM dept) FROM emp ⇒ SELECT (SELECT max(emp.pay) OVER pg_stored AS max FROM public.dept) AS max FROM public.emp GROUP BY ()
 SELECT (SELECT max(pay + dept) FROM dept) x FROM emp ⇒ SELECT (SELECT max(emp.pay + dept.dept) OVER pg_stored AS max FROM public.dept GROUP BY ()) AS x FROM public.emp
-SELECT rank() OVER () ⇒ SELECT rank() OVER pg_stored AS rank LIMIT pg_stored.value(0)
+SELECT rank() OVER () ⇒ SELECT pg_stored.detail(rank() OVER pg_stored, 'Over(FrameOptions(1058))') AS rank LIMIT pg_stored.value(0)
 SELECT user, 1::int, now()::date, 1 + 1 LIMIT ALL ⇒ SELECT current_user AS "user", 1::integer AS int4, now()::date AS now, 1 + 1 AS "?column?"
 SELECT WHERE 1 != 2 AND (true IS NOT UNKNOWN OR 1 NOT IN (2)) ⇒ SELECT  WHERE 1 <> 2 AND (true IS NOT NULL OR 1 NOT IN (2))`
 

@@ -32,12 +32,14 @@ func (b *binder) call(syntax *pg.FuncCall, at *level) catalog.Expr {
 		call.Args = append(call.Args, b.window(syntax.Over, at)...)
 		overRows(call, syntax.Over != nil, uses, at)
 	}
+	call.Detail = b.callDetail(syntax, call, written)
 	return call
 }
 
 func (b *binder) jsonAggregate(node *pg.Node, clauses *pg.JsonAggConstructor, at *level) catalog.Expr {
 	uses := countUses(at)
-	call := &catalog.Call{Name: constructName(node), Args: b.opaque(node, at).Args}
+	whole := b.opaque(node, at)
+	call := &catalog.Call{Name: constructName(node), Args: whole.Args, Detail: whole.Detail}
 	overRows(call, clauses.GetOver() != nil, uses, at)
 	return call
 }
@@ -174,7 +176,7 @@ func (b *binder) notACall(schema, name string, written arguments) catalog.Expr {
 		return nil
 	}
 	if schema == "" && hasField(fieldsOf(b.types.of(written.values[0])), name) {
-		return &catalog.Opaque{Args: written.values}
+		return b.fieldOf(written.values[0], name)
 	}
 	if target := b.findType(schema, name); target.User != nil || schema == "" && isBuiltin(target) {
 		return &catalog.Cast{Arg: written.values[0], Type: target}

@@ -158,7 +158,11 @@ func (b *binder) indirection(value catalog.Expr, steps []*pg.Node, at *level) ca
 	for _, step := range steps {
 		if index := step.GetAIndices(); index != nil {
 			bounds := b.exprs(at, index.Lidx, index.Uidx)
-			value = &catalog.Opaque{Args: append([]catalog.Expr{value}, bounds...), Subscript: !index.IsSlice}
+			part := &catalog.Opaque{Args: append([]catalog.Expr{value}, bounds...), Subscript: !index.IsSlice}
+			if index.IsSlice {
+				part.Detail = b.detail(index)
+			}
+			value = part
 		} else if field := step.GetString_(); field != nil {
 			value = b.field(value, field.Sval)
 		}
@@ -169,13 +173,22 @@ func (b *binder) indirection(value catalog.Expr, steps []*pg.Node, at *level) ca
 // field binds "(row).name". On a table's row, PostgreSQL asks for every column all the same.
 func (b *binder) field(row catalog.Expr, name string) catalog.Expr {
 	fields := fieldsOf(b.types.of(row))
-	if len(fields) == 0 || b.foreign != nil || hasField(fields, name) {
-		return &catalog.Opaque{Args: []catalog.Expr{row}}
+	if len(fields) == 0 || b.foreign != nil || b.Stored || hasField(fields, name) {
+		return b.fieldOf(row, name)
 	}
 	if call := b.attributeCall(name, row); call != nil {
 		return call
 	}
 	panic(&Error{Kind: UnknownColumn, Name: name})
+}
+
+// fieldOf refers to a relation's own column, and so follows its renames.
+func (b *binder) fieldOf(row catalog.Expr, name string) *catalog.Opaque {
+	field := &catalog.Column{Name: name}
+	if r := b.types.of(row).Underlying().Row; r != nil && r.Column(name) != nil {
+		field = r.Column(name)
+	}
+	return &catalog.Opaque{Args: []catalog.Expr{row}, Field: field}
 }
 
 // fieldsOf returns the fields of a composite type, if they are all known.

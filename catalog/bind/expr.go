@@ -86,7 +86,7 @@ func literal(c *pg.A_Const) catalog.Expr {
 	case *pg.A_Const_Sval:
 		return stringConst(value.Sval.GetSval())
 	default:
-		return &catalog.Opaque{}
+		return &catalog.Opaque{Detail: catalog.Detail(c.GetBsval().GetBsval())}
 	}
 }
 
@@ -183,7 +183,7 @@ func listOperation(kind pg.A_Expr_Kind, symbol string, left catalog.Expr, list [
 	case pg.A_Expr_Kind_AEXPR_NOT_BETWEEN:
 		return &catalog.Or{Args: []catalog.Expr{compare("<", 0), compare(">", 1)}}
 	default:
-		return &catalog.Opaque{Args: append([]catalog.Expr{left}, list...)}
+		return &catalog.Opaque{Args: append([]catalog.Expr{left}, list...), Detail: catalog.Detail(kind.String())}
 	}
 }
 
@@ -250,7 +250,7 @@ func (b *binder) fitOutputs(sub *catalog.Subquery) {
 
 // opaque binds whatever lies under a construct that the bound form does not model.
 func (b *binder) opaque(node *pg.Node, at *level) *catalog.Opaque {
-	return &catalog.Opaque{Args: b.operands(reflect.ValueOf(node.Node), at)}
+	return &catalog.Opaque{Args: b.operands(reflect.ValueOf(node.Node), at), Detail: b.detail(node.Node)}
 }
 
 // operands binds the nodes inside a piece of syntax. Reflection finds them in

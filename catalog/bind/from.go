@@ -46,8 +46,7 @@ func (b *binder) fromItem(node *pg.Node, at *level, before []*entry) fromItem {
 		return b.join(n.JoinExpr, at, before)
 	case *pg.Node_RangeTableSample:
 		sample := n.RangeTableSample
-		at.query.Picks = true
-		keep(at.query, b.exprs(at, append(slices.Clip(sample.Args), sample.Repeatable)...)...)
+		b.cut(at.query, "tablesample "+lastName(sample.Method), b.exprs(at, append(slices.Clip(sample.Args), sample.Repeatable)...)...)
 		return b.fromItem(sample.Relation, at, before)
 	case *pg.Node_RangeVar:
 		e = b.table(n.RangeVar, at).rename(n.RangeVar.Alias)

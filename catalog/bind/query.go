@@ -32,6 +32,7 @@ func (b *binder) fill(q *catalog.Query, stmt *pg.SelectStmt, outer *level) *cata
 	for _, node := range stmt.SortClause {
 		keep(q, b.sortKey(node.GetSortBy().Node, at))
 	}
+	q.Arrangement = b.arrangement(stmt, q)
 	b.limit(stmt, at)
 	for _, node := range stmt.LockingClause {
 		b.lock(node.GetLockingClause(), at)
@@ -65,8 +66,7 @@ func (b *binder) plainSelect(stmt *pg.SelectStmt, at *level) {
 		if node.GetNode() == nil {
 			q.Distinct = true
 		} else {
-			q.Picks = true
-			keep(q, b.sortKey(node, at))
+			b.cut(q, "distinct on", b.sortKey(node, at))
 		}
 	}
 	for _, node := range stmt.WindowClause {
@@ -203,11 +203,21 @@ func (b *binder) window(def *pg.WindowDef, at *level) []catalog.Expr {
 }
 
 func (b *binder) limit(stmt *pg.SelectStmt, at *level) {
-	for _, e := range b.exprs(at, stmt.LimitOffset, stmt.LimitCount) {
+	if details := stmt.LimitOffset.GetFuncCall().GetArgs(); b.Stored && len(details) == 2 {
+		q := at.query
+		q.Arrangement, q.Cut = catalog.Detail(stringValue(details[0])), catalog.Detail(stringValue(details[1]))
+		q.Picks = q.Picks || stmt.LimitCount != nil
+		return
+	}
+	clauses := [...]string{"offset", "limit"}
+	if stmt.LimitOption == pg.LimitOption_LIMIT_OPTION_WITH_TIES {
+		clauses[1] = "limit with ties"
+	}
+	for i, node := range [...]*pg.Node{stmt.LimitOffset, stmt.LimitCount} {
+		e := b.expr(node, at)
 		// LIMIT ALL is LIMIT NULL, which leaves every row.
-		if literal, ok := e.(*catalog.Const); !ok || literal.Kind != catalog.NullConst {
-			at.query.Picks = true
-			keep(at.query, e)
+		if literal, ok := e.(*catalog.Const); e != nil && (!ok || literal.Kind != catalog.NullConst) {
+			b.cut(at.query, clauses[i], e)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package bind
 
 import (
 	"slices"
+	"strings"
 
 	"example.com/blindspot/catalog"
 )
@@ -82,7 +83,7 @@ func (r *routine) resolve(names []string, column catalog.Expr) catalog.Expr {
 	case v.value == nil:
 		panic(cannotFollow())
 	case len(fields) > 0:
-		return &catalog.Opaque{Args: []catalog.Expr{v.value}}
+		return &catalog.Opaque{Args: []catalog.Expr{v.value}, Detail: catalog.Detail(strings.Join(fields, "."))}
 	default:
 		return v.value
 	}

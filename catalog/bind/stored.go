@@ -19,6 +19,8 @@ func (b *binder) storedCall(syntax *pg.FuncCall, schema, name string, at *level)
 		bound = b.resolveCall(schema, name, b.arguments(syntax, name, at))
 	case name == sqltext.StoredValue && len(args) == 1:
 		return b.expr(args[0], at)
+	case name == sqltext.StoredDetail && len(args) == 2:
+		return withDetail(b.expr(args[0], at), catalog.Detail(stringValue(args[1])))
 	case name == sqltext.StoredUnbound && len(args) == 2:
 		return &catalog.Unbound{SQL: stringValue(args[0]), Why: stringValue(args[1])}
 	case name == sqltext.StoredCall && len(args) > 0:
@@ -30,6 +32,16 @@ func (b *binder) storedCall(syntax *pg.FuncCall, schema, name string, at *level)
 		call.OverRows = syntax.Over != nil
 	}
 	return bound
+}
+
+func withDetail(e catalog.Expr, detail catalog.Detail) catalog.Expr {
+	switch e := e.(type) {
+	case *catalog.Call:
+		e.Detail = detail
+	case *catalog.Opaque:
+		e.Detail = detail
+	}
+	return e
 }
 
 func (b *binder) storedOverloads(list *pg.Node) []*catalog.Function {

@@ -85,7 +85,7 @@ func (b *binder) expandRow(row catalog.Expr, at *level) {
 	}
 	q := at.query
 	for _, field := range fields {
-		q.Outputs = append(q.Outputs, catalog.Output{Name: field.Name, Expr: &catalog.Opaque{Args: []catalog.Expr{row}}})
+		q.Outputs = append(q.Outputs, catalog.Output{Name: field.Name, Expr: b.fieldOf(row, field.Name)})
 	}
 	if len(fields) == 0 {
 		b.markOpen(q)

@@ -20,6 +20,7 @@ type document struct {
 	Postgres       int                `json:"postgres,omitempty"`
 	Foreign        bool               `json:"foreign,omitempty"`
 	Open           bool               `json:"open,omitempty"`
+	LacksDetails   bool               `json:"lacks_details,omitempty"`
 	Owner          string             `json:"owner,omitempty"`
 	Settings       catalog.Settings   `json:"settings,omitempty"`
 	Roles          []role             `json:"roles,omitempty"`

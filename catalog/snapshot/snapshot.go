@@ -21,7 +21,7 @@ import (
 
 // Version is the format version that Write writes, and the newest that Read reads.
 // Read refuses unknown keys, so a new key, also of the role model, needs a new version.
-const Version = 1
+const Version = 2
 
 const formatName = "blindspot snapshot"
 
@@ -65,12 +65,20 @@ func Read(name string, data []byte) (Snapshot, error) {
 	var doc document
 	if err = unmarshal(rest, &doc, 0); err == nil && doc.Format == formatName && 1 <= doc.Version && doc.Version <= Version {
 		doc.Relations = append(relations, doc.Relations...)
+		migrate(&doc)
 		var s Snapshot
 		if s, err = decode(&doc); err == nil {
 			return s, nil
 		}
 	}
 	return Snapshot{}, refusal(name, data, err)
+}
+
+// migrate brings a document of an earlier version up to this one.
+func migrate(doc *document) {
+	if doc.Version < 2 {
+		doc.LacksDetails = true
+	}
 }
 
 // refusal gives the plainest reason why a file does not open: its syntax, its header, or else cause.

@@ -143,14 +143,15 @@ func TestVersion1StillOpens(t *testing.T) {
 		cat, model := read(t, string(data))
 		orders, customers := cat.Relation("shop", "orders"), cat.Relation("shop", "customers")
 		for claim, holds := range map[string]bool{
-			"it is recognised":   snapshot.Is(data),
-			"the policy binds":   sqltext.Expr(orders.Policies[0].Using) == "tenant = current_setting('app.tenant') AND region = shop.setting('region')",
-			"the view binds":     cat.Relation("shop", "totals").Query.Aggregated,
-			"grants are kept":    customers.Column("id").ACL[0].Grantee == cat.Roles["staff"] && customers.Column("ssn").ACL == nil,
-			"types are linked":   customers.Column("tier").Type.User == cat.Schemas["shop"].Types["tier"],
-			"partitions are too": cat.Relation("shop", "orders_north").Root() == orders && orders.ForeignKeys[0].Target == customers,
-			"places are kept":    orders.Policies[0].At.String() == "schema.sql:22",
-			"the model is kept":  len(model.Restrict) == 2 && model.Limits.For("guest").At.String() == "blindspot.yaml:12",
+			"it lacks details, also once written again": cat.LacksDetails && must(snapshot.Read("s.json", []byte(write(t, cat, model)))).Catalog.LacksDetails,
+			"it is recognised":                          snapshot.Is(data),
+			"the policy binds":                          sqltext.Expr(orders.Policies[0].Using) == "tenant = current_setting('app.tenant') AND region = shop.setting('region')",
+			"the view binds":                            cat.Relation("shop", "totals").Query.Aggregated,
+			"grants are kept":                           customers.Column("id").ACL[0].Grantee == cat.Roles["staff"] && customers.Column("ssn").ACL == nil,
+			"types are linked":                          customers.Column("tier").Type.User == cat.Schemas["shop"].Types["tier"],
+			"partitions are too":                        cat.Relation("shop", "orders_north").Root() == orders && orders.ForeignKeys[0].Target == customers,
+			"places are kept":                           orders.Policies[0].At.String() == "schema.sql:22",
+			"the model is kept":                         len(model.Restrict) == 2 && model.Limits.For("guest").At.String() == "blindspot.yaml:12",
 		} {
 			if !holds {
 				t.Error("not so:", claim)
@@ -172,7 +173,7 @@ func TestACatalogKeepsNothingOfItsFile(t *testing.T) {
 func TestBadFilesAreRefused(t *testing.T) {
 	good := string(must(os.ReadFile("testdata/version1.json")))
 	for text, want := range map[string]string{
-		`{"format": "blindspot snapshot", "roles": 5, "version": 2}`:       "format version 2, and this blindspot reads up to 1; upgrade",
+		`{"format": "blindspot snapshot", "roles": 5, "version": 3}`:       "format version 3, and this blindspot reads up to 2; upgrade",
 		`{"format": "blindspot snapshot", "version": 1, "relations": [,]}`: "s.json:1: the snapshot is damaged",
 		`{"format": "blindspot snapshot", "version": 1, "relations": [}}`:  "s.json:1: the snapshot is damaged",
 		strings.Replace(good, `"row_security":`, `"row_security"`, 1):      "invalid character 't' after object key",

@@ -120,11 +120,11 @@ func (p *printer) expr(e catalog.Expr) {
 	case *catalog.Cast:
 		p.cast(e)
 	case *catalog.Call:
-		p.call(e)
+		p.detailed(e.Detail, func() { p.call(e) })
 	case *catalog.Subquery:
 		p.subquery(e)
 	case *catalog.Opaque:
-		p.opaque(e)
+		p.detailed(e.Detail, func() { p.opaque(e) })
 	case *catalog.Unbound:
 		p.unbound(e)
 	}
@@ -313,8 +313,20 @@ func (p *printer) cast(c *catalog.Cast) {
 	p.write("::", modifiedTypeName(c.Type, modifiers))
 }
 
+func (p *printer) detailed(detail catalog.Detail, write func()) {
+	if detail == "" || p.brief {
+		write()
+		return
+	}
+	p.write(Stored, ".", StoredDetail, "(")
+	write()
+	p.write(", ", Literal(string(detail)), ")")
+}
+
 func (p *printer) opaque(e *catalog.Opaque) {
 	switch {
+	case e.Field != nil:
+		p.list("(", e.Args, ")."+Ident(e.Field.Name))
 	case e.Subscript && len(e.Args) == 2:
 		_, column := e.Args[0].(*catalog.ColumnRef)
 		p.enclosedIf(!column, e.Args[0])

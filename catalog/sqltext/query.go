@@ -60,6 +60,9 @@ func (p *printer) query(q *catalog.Query) {
 	if q.Picks && !p.brief {
 		p.write(" LIMIT ", Stored, ".", StoredValue, "(0)")
 	}
+	if q.Arrangement+q.Cut != "" && !p.brief {
+		p.write(" OFFSET ", Stored, ".", StoredDetail, "(", Literal(string(q.Arrangement)), ", ", Literal(string(q.Cut)), ")")
+	}
 	if locked := slices.DeleteFunc(sources, func(s *catalog.Source) bool { return !s.Locked }); len(locked) > 0 {
 		p.write(" FOR UPDATE OF ")
 		separated(p, ", ", locked, func(s *catalog.Source) { p.write(Ident(p.aliases[s])) })
@@ -86,7 +89,7 @@ func (p *printer) with(ctes []*catalog.CTE) {
 
 func (p *printer) setOperation(set *catalog.SetOperation) {
 	// A long chain of one operator groups to the left, and needs no nest of parentheses.
-	if left := set.Left; left.Set != nil && left.Set.Kind == set.Kind && len(left.With)+len(left.Others) == 0 && !left.Picks {
+	if left := set.Left; left.Set != nil && left.Set.Kind == set.Kind && len(left.With)+len(left.Others)+len(left.Arrangement) == 0 && !left.Picks {
 		p.query(left)
 	} else {
 		p.nested(left)

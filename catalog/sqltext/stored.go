@@ -18,6 +18,9 @@ const (
 	StoredValue = "value"
 	// StoredCall(ARRAY[schema.name('argument types'), …], args…) calls exactly these overloads.
 	StoredCall = "call"
+	// StoredDetail(e, detail) is e with a catalog.Detail. As an OFFSET, it holds a
+	// query's Arrangement and Cut.
+	StoredDetail = "detail"
 	// StoredUnbound(sql, why) is a catalog.Unbound.
 	StoredUnbound = "unbound"
 )

@@ -107,11 +107,12 @@ func (s *speller) operation(e catalog.Expr) string {
 		for _, fn := range e.Functions {
 			head = max(head, s.functionName(fn))
 		}
+		head += s.detail(e.Detail)
 	case *catalog.Subquery:
 		head = fmt.Sprint(e.Kind, e.Operator)
 		operands = append(operands, s.query(e.Query, e.Kind != catalog.ExistsSubquery))
 	case *catalog.Opaque:
-		s.partial = true
+		head, s.partial = s.detail(e.Detail)+s.field(e), true
 	case *catalog.Unbound:
 		head = strings.Join(strings.Fields(e.SQL), " ")
 	}
@@ -163,12 +164,44 @@ func typeForm(t catalog.Type) string { return fmt.Sprint(t.Underlying().Name, t.
 func (s *speller) column(ref *catalog.ColumnRef) string {
 	name := strconv.Itoa(ref.Index)
 	switch source := ref.Source; {
+	case s.labels[source] == "" && computed(ref) != nil:
+		return s.output(ref)
 	case ref.Column != nil:
 		name = s.columnName(source.Relation, ref.Column)
 	case source.System != "" || source.Functions != nil && !source.IsScalar():
 		name = source.Columns[ref.Index]
 	}
 	return s.label(ref.Source) + "." + name
+}
+
+// subqueryOf returns the query that a source stands for, if it is no relation.
+func subqueryOf(source *catalog.Source) *catalog.Query {
+	if source.CTE != nil {
+		return source.CTE.Query
+	}
+	return source.Query
+}
+
+// computed returns the expression behind a subquery's column, or nil.
+func computed(ref *catalog.ColumnRef) catalog.Expr {
+	if q := subqueryOf(ref.Source); q != nil && ref.Index < len(q.Outputs) {
+		return q.Outputs[ref.Index].Expr
+	}
+	return nil
+}
+
+// output spells a column of a subquery that lies outside the form, as in a view's
+// condition on a rank. A window may be defined apart from its call.
+func (s *speller) output(ref *catalog.ColumnRef) string {
+	e, q := computed(ref), subqueryOf(ref.Source)
+	if q.Picks && masks(e) {
+		return node("output", s.expr(e), s.order(q))
+	}
+	return s.expr(e)
+}
+
+func (s *speller) order(q *catalog.Query) string {
+	return node("order "+s.detail(q.Arrangement)+s.detail(q.Cut), s.all(q.Others...)...)
 }
 
 func (s *speller) label(source *catalog.Source) string {
@@ -203,7 +236,7 @@ func (s *speller) query(q *catalog.Query, withOutputs bool) string {
 			parts = append(parts, s.expr(output.Expr))
 		}
 	}
-	parts = append(parts, node("where", s.all(q.Where, q.Having)...), node("group", s.all(q.GroupBy...)...), node("order", s.all(q.Others...)...))
+	parts = append(parts, node("where", s.all(q.Where, q.Having)...), node("group", s.all(q.GroupBy...)...), s.order(q))
 	for _, name := range names {
 		s.open[name]--
 	}

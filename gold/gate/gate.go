@@ -77,6 +77,7 @@ func Check(ctx context.Context, head Side, o Options) (*Outcome, error) {
 	if o.Base != nil {
 		c.checkGaps()
 		c.checkLabels()
+		c.outcome.Notes = append(c.outcome.Notes, c.details.notes()...)
 		if len(o.Callers) == 0 {
 			c.checkRemovedCallers()
 		}

@@ -29,6 +29,7 @@ type pairing struct {
 
 	// wasText and nowText go by the role model's search path.
 	wasText, nowText *texts
+	details          details
 	// outlooks keeps an *outlook for each two search paths.
 	outlooks sync.Map
 }
@@ -40,7 +41,8 @@ func newPairing(base, head *source.Project) *pairing {
 		drops: map[string]catalog.Change{},
 		roles: map[*catalog.Role]*catalog.Role{catalog.Public: catalog.Public},
 	}
-	p.wasText, p.nowText = newTexts(base, nil), newTexts(head, p)
+	p.details.lacking = base.Catalog.LacksDetails || head.Catalog.LacksDetails
+	p.wasText, p.nowText = newTexts(base, nil, &p.details), newTexts(head, p, &p.details)
 	p.pairRoles()
 	p.restore()
 	p.reach = reachOf(base, head)

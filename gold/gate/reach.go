@@ -46,7 +46,8 @@ func appendTopics(topics []topic, sql string) []topic {
 // reachOf compares every object of the two projects.
 func reachOf(base, head *source.Project) *reach {
 	s := &reachSearch{mentioners: map[topic][]topic{}}
-	was, now := base.Catalog, head.Catalog
+	was, now := new(*base.Catalog), head.Catalog
+	was.LacksDetails = now.LacksDetails // it bears only on the objects that have some
 	if !identical(&s.comparer, was, now) || !identical(&s.comparer, &base.SearchPath, &head.SearchPath) {
 		return &reach{everything: true}
 	}

@@ -20,17 +20,18 @@ type texts struct {
 	uses *uses.Graph
 	// renamed, which only the head has, gives its objects the names that they had in the base.
 	renamed *pairing
+	details *details
 	// leaves and junctions keep what was asked of each catalog.Expr.
 	leaves, junctions sync.Map
 }
 
-func newTexts(p *source.Project, renamed *pairing) *texts {
-	return &texts{uses: uses.New(p.Catalog, p.SearchPath), renamed: renamed}
+func newTexts(p *source.Project, renamed *pairing, d *details) *texts {
+	return &texts{uses: uses.New(p.Catalog, p.SearchPath), renamed: renamed, details: d}
 }
 
 // under returns the same side's texts for a caller with a search path.
 func (t *texts) under(path []*catalog.Schema) *texts {
-	return &texts{uses: t.uses.Under(path), renamed: t.renamed}
+	return &texts{uses: t.uses.Under(path), renamed: t.renamed, details: t.details}
 }
 
 // formerPair returns the pair of a relation of the head that the base has too, or nil.

@@ -78,6 +78,10 @@ func (w rowWalk) rows(q *catalog.Query) *condition {
 	if w.found[q] == nil {
 		w.found[q] = &condition{} // for a query that reads itself
 		w.found[q] = w.selected(q)
+		// Which rows a LIMIT leaves depends on all the others, so only the clause itself is compared.
+		if s := w.speller(); s.detail(q.Cut) != "" {
+			w.found[q] = &condition{parts: []*condition{w.found[q], {leaf: s.order(q)}}}
+		}
 	}
 	return w.found[q]
 }
@@ -105,10 +109,8 @@ func (w rowWalk) from(item catalog.FromItem) *condition {
 		return &condition{leaf: w.relationName(source.Relation)}
 	case source.Relation != nil:
 		return w.rows(source.Relation.Query)
-	case source.CTE != nil:
-		return w.rows(source.CTE.Query)
 	default:
-		return w.rows(source.Query)
+		return w.rows(subqueryOf(source))
 	}
 }
 

@@ -1,0 +1,1 @@
+callers: {app: {role: app}}

@@ -130,6 +130,9 @@ func (j *junction) result() value {
 		e := &j.s.trace[i]
 		e.doubtful = e.doubtful || e.fails() && !e.beforePlanning() && (!j.separate || e.stage != starting)
 	}
+	if j.nulled {
+		known = max(known, foldable)
+	}
 	return conditionValue(j.passes, j.decides, known)
 }
 

@@ -32,8 +32,9 @@ const commonRows = `SELECT *, CASE id % 5 WHEN 0 THEN NULL WHEN 1 THEN md5('')::
 
 // everyRow combines all the values that any condition asks for, so that what
 // raises for some row does raise. It is too large to use for every question.
-const everyRow = `SELECT DISTINCT coalesce(id, org, 1), org, tenant, flag, '` + someone + `'::uuid
-FROM unnest(ARRAY[9, NULL]) AS id, unnest(ARRAY[0, 1, 2, 3, 4, NULL]) AS org, unnest(ARRAY[true, false, NULL]) AS flag,
+const everyRow = `SELECT DISTINCT coalesce(id, org, 1) AS id, org, tenant, flag, uid
+FROM unnest(ARRAY['` + someone + `'::uuid, NULL]) AS uid,
+	unnest(ARRAY[9, NULL]) AS id, unnest(ARRAY[0, 1, 2, 3, 4, NULL]) AS org, unnest(ARRAY[true, false, NULL]) AS flag,
 	unnest(ARRAY['a', 'b', 'c', 'A', 'r', 'a,b', '', NULL] || ARRAY(SELECT rolname::text FROM pg_roles WHERE rolcanlogin)) AS tenant`
 
 // vacuumEvery is how many worlds may leave dead rows in the system catalogs.
@@ -121,7 +122,7 @@ func (s *stage) provoke(t fataler, cat *catalog.Catalog, claims []*claim, sessio
 	pending := slices.DeleteFunc(slices.Clone(claims), func(c *claim) bool { return !c.unconfirmed() })
 	for _, thinnings := range [][]string{
 		{"true"}, {"org = 1"}, {"org = 2"}, {"org = 3"}, {"org IS NULL"}, {"tenant = 'a'"}, {"tenant = 'b'"}, {"tenant = 'c'"}, {"tenant = 'A'"}, {"flag IS NOT TRUE"},
-		{"tenant = 'r0'"}, {"tenant = 'r1'"}, {"tenant = 'r2'"}, {"tenant = 'r3'"}, {"id = 1 AND org = 1 AND tenant = 'a' AND flag"},
+		{"tenant = 'r0'"}, {"tenant = 'r1'"}, {"tenant = 'r2'"}, {"tenant = 'r3'"}, {"id = 1 AND org = 1 AND tenant = 'a' AND flag AND uid IS NOT NULL"},
 		{"true", "false"}, {"false", "true"}, {"true", "true", "false"}, {"true", "false", "true"}, {"false", "true", "true"},
 		{"org = 1", "true"}, {"true", "org = 1"},
 	} {

@@ -117,7 +117,7 @@ func (k *cloner) relation(original *Relation) *Relation {
 }
 
 func (k *cloner) column(original *Column) *Column {
-	if original == nil || original.refersToNothing() && !k.editable[original] {
+	if original == nil || original.RefersToNothing() && !k.editable[original] {
 		return original
 	}
 	return copyOf(k, original, func(c *Column) {
@@ -125,7 +125,8 @@ func (k *cloner) column(original *Column) *Column {
 	})
 }
 
-func (c *Column) refersToNothing() bool {
+// RefersToNothing reports whether a column could serve in another catalog as it is.
+func (c *Column) RefersToNothing() bool {
 	return c.Type.User == nil && c.Type.Row == nil && len(c.ACL) == 0 && len(c.Restrictions) == 0
 }
 

@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"slices"
 	"sync"
 
 	"example.com/blindspot/catalog"
@@ -28,7 +27,7 @@ type callerCheck struct {
 	counts CallerOutcome
 }
 
-// place is a relation of the head, or one of its columns.
+// place is a relation, or one of its columns.
 type place struct {
 	relation *catalog.Relation
 	column   *catalog.Column
@@ -186,17 +185,20 @@ func (c *callerCheck) compareColumns(pair *relationPair) {
 	if sameColumnNames(wasHidden, nowHidden) {
 		return
 	}
-	hidden := map[*catalog.Column]bool{}
-	for _, column := range slices.Concat(wasHidden, nowHidden) {
-		hidden[column] = true
+	hidden := map[place]bool{}
+	for _, column := range wasHidden {
+		hidden[place{pair.was, column}] = true
+	}
+	for _, column := range nowHidden {
+		hidden[place{pair.now, column}] = true
 	}
 	for _, column := range pair.now.Columns {
 		former := pair.wasColumn()[column]
-		if former == nil || hidden[former] == hidden[column] {
+		if former == nil || hidden[place{pair.was, former}] == hidden[place{pair.now, column}] {
 			continue
 		}
 		k := key{rule: AccessLost, subject: pair.name + "." + column.Name, change: "was readable, is now denied"}
-		if hidden[former] {
+		if hidden[place{pair.was, former}] {
 			k.rule, k.change = AccessWidened, "was denied, is now readable"
 		}
 		k.cause = c.blameColumn(k.rule, pair)

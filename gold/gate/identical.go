@@ -100,7 +100,7 @@ func (c *comparer) entries(was, now reflect.Value) bool {
 func (c *comparer) pointers(was, now reflect.Value) bool {
 	switch object := now.Interface().(type) {
 	case *catalog.Column:
-		return c.values(was.Elem(), now.Elem())
+		return was.Pointer() == now.Pointer() && object.RefersToNothing() || c.values(was.Elem(), now.Elem())
 	case *catalog.Role:
 		c.mentions = append(c.mentions, roleTopic(object.Name))
 		return was.Interface().(*catalog.Role).Name == object.Name

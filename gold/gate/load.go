@@ -28,7 +28,8 @@ type Inputs struct {
 	Base string
 }
 
-// Load reads the head and the base. With no Base, base is nil.
+// Load reads the head and the base. With no Base, base is nil. The two share
+// the columns that are the same, so edit only a Clone of either catalog.
 func Load(ctx context.Context, in Inputs) (head Side, base *Side, err error) {
 	model, err := source.LoadModel(in.Options)
 	if err != nil {
@@ -50,6 +51,9 @@ func Load(ctx context.Context, in Inputs) (head Side, base *Side, err error) {
 	// A fault in the head is likely to be in the base too, and is the one to mend.
 	if err = cmp.Or(err, loading.Wait()); err != nil {
 		return head, nil, err
+	}
+	if base != nil {
+		shareColumns(base.Project.Catalog, head.Project.Catalog)
 	}
 	if base != nil && !isRef {
 		base.Questions = head.Questions

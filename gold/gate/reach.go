@@ -2,6 +2,7 @@ package gate
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"example.com/blindspot/catalog"
@@ -23,7 +24,9 @@ type reach struct {
 	everything bool
 	// anyRole is set when some role differs.
 	anyRole bool
-	topics  map[topic]bool
+	// settings names the database's settings that differ.
+	settings []string
+	topics   map[topic]bool
 }
 
 // topic stands for a role, or for all other objects whose names have one word.
@@ -47,7 +50,8 @@ func appendTopics(topics []topic, sql string) []topic {
 func reachOf(base, head *source.Project) *reach {
 	s := &reachSearch{mentioners: map[topic][]topic{}}
 	was, now := new(*base.Catalog), head.Catalog
-	was.LacksDetails = now.LacksDetails // it bears only on the objects that have some
+	// These bear only on the objects that have details, and on the callers that take a default.
+	was.LacksDetails, was.Settings = now.LacksDetails, now.Settings
 	if !identical(&s.comparer, was, now) || !identical(&s.comparer, &base.SearchPath, &head.SearchPath) {
 		return &reach{everything: true}
 	}
@@ -70,7 +74,21 @@ func reachOf(base, head *source.Project) *reach {
 			s.compareContents(schema, none)
 		}
 	}
-	return &reach{anyRole: anyRole, topics: s.spread()}
+	return &reach{anyRole: anyRole, settings: differingNames(base.Catalog.Settings, now.Settings), topics: s.spread()}
+}
+
+func differingNames(was, now catalog.Settings) (names []string) {
+	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(was)), maps.Keys(now)) {
+		if was[name] != now[name] || hasSetting(was, name) != hasSetting(now, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func hasSetting(settings catalog.Settings, name string) bool {
+	_, set := settings[name]
+	return set
 }
 
 // reachSearch gathers what differs, and who mentions what.
@@ -146,7 +164,10 @@ func (r *reach) hasQuestion(q *gold.Question) bool {
 
 func (r *reach) hasCaller(was, now *access.Session) bool {
 	var c comparer
-	return differs(r, &c, was.Caller(), now.Caller()) || differs(r, &c, was.Caller().Role, now.Caller().Role) ||
+	takesDefault := func(name string) bool {
+		return !hasSetting(now.Caller().Settings, name) && !hasSetting(now.Caller().Role.Settings, name)
+	}
+	return slices.ContainsFunc(r.settings, takesDefault) || differs(r, &c, was.Caller(), now.Caller()) || differs(r, &c, was.Caller().Role, now.Caller().Role) ||
 		differs(r, &c, new(was.Role()), new(now.Role())) || !identical(&c, new(was.Path()), new(now.Path())) ||
 		// The name of a login that only lists roles is known to be no role's.
 		now.Caller().Anonymous && r.anyRole

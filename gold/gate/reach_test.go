@@ -25,6 +25,28 @@ func (p project) load(t *testing.T) (gate.Side, error) {
 	return side, err
 }
 
+var reported = cmp.Options{cmpopts.IgnoreUnexported(gate.Outcome{}, gate.CallerOutcome{}), cmpopts.IgnoreFields(gate.Outcome{}, "Touched")}
+
+// checkLoadedTogether holds a check of two sides that share columns against one of sides that were loaded apart.
+func checkLoadedTogether(t *testing.T, before, after project) {
+	t.Helper()
+	dir := writeFiles(t, map[string]string{"schema.sql": after.sql, "roles.yaml": after.roles, "gold.jsonl": after.questions})
+	options := source.Options{Dir: dir, Catalogs: []string{"schema.sql"}, Roles: "roles.yaml"}
+	former := filepath.Join(writeFiles(t, map[string]string{"schema.sql": before.sql}), "schema.sql")
+	head, base, err := gate.Load(t.Context(), gate.Inputs{Options: options, Gold: "gold.jsonl", Base: former})
+	if err != nil {
+		t.Fatal(err)
+	}
+	options.Catalogs = []string{former}
+	apart, _, err := gate.Load(t.Context(), gate.Inputs{Options: options, Gold: "gold.jsonl"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if difference := cmp.Diff(checkBothWays(t, apart, head), checkBothWays(t, *base, head), reported); difference != "" {
+		t.Errorf("-loaded apart +loaded together:\n%s", difference)
+	}
+}
+
 // checkBothWays holds a check against one that judges every verdict of the base, and returns its outcome.
 func checkBothWays(t *testing.T, base, head gate.Side) *gate.Outcome {
 	t.Helper()
@@ -37,8 +59,7 @@ func checkBothWays(t *testing.T, base, head gate.Side) *gate.Outcome {
 		// No verdict depends on this, but it belongs to no one object, so it brings all within reach.
 		base.Project.Catalog.UnsureDefaults = !base.Project.Catalog.UnsureDefaults
 	}
-	ignored := cmp.Options{cmpopts.IgnoreUnexported(gate.Outcome{}, gate.CallerOutcome{}), cmpopts.IgnoreFields(gate.Outcome{}, "Touched")}
-	if difference := cmp.Diff(outcomes[1], outcomes[0], ignored); difference != "" {
+	if difference := cmp.Diff(outcomes[1], outcomes[0], reported); difference != "" {
 		t.Errorf("-judging everything +judging what is within reach:\n%s", difference)
 	}
 	return outcomes[0]
@@ -70,15 +91,16 @@ func TestAChangeReachesWhatOnlyNamesIt(t *testing.T) {
   app: {role: app, settings: {search_path: "shut, own, public", app.boss: auditor}}
   login: {roles: [app], settings: {}}`
 	for name, c := range map[string]struct{ policy, change string }{
-		"a body under the caller's own path": {"flagged()", `REVOKE SELECT ON own."Flag List" FROM app`},
-		"an escaped name in a body":          {"escaped()", "GRANT SELECT ON pay TO app"},
-		"a privilege asked for by value":     {"has_table_privilege('p' || 'ay', 'SELECT')", "GRANT SELECT ON pay TO app"},
-		"another role's membership":          {"pg_has_role(current_setting('app.boss'), 'Night Shift', 'MEMBER')", `GRANT "Night Shift" TO auditor`},
-		"a new role with a login's name":     {"current_user = 'visitor'", "CREATE ROLE visitor"},
-		"the membership of a view's owner":   {"true", "GRANT staff TO keeper"},
-		"a table that shadows another":       {"true", "CREATE TABLE own.open (n int)"},
-		"a schema that joins the path":       {"true", "GRANT USAGE ON SCHEMA shut TO app"},
-		"a setting of the database":          {"current_setting('app.on', true) = 'yes'", "ALTER ROLE ALL SET app.on = 'yes'"},
+		"a body under the caller's own path":  {"flagged()", `REVOKE SELECT ON own."Flag List" FROM app`},
+		"an escaped name in a body":           {"escaped()", "GRANT SELECT ON pay TO app"},
+		"a privilege asked for by value":      {"has_table_privilege('p' || 'ay', 'SELECT')", "GRANT SELECT ON pay TO app"},
+		"another role's membership":           {"pg_has_role(current_setting('app.boss'), 'Night Shift', 'MEMBER')", `GRANT "Night Shift" TO auditor`},
+		"a new role with a login's name":      {"current_user = 'visitor'", "CREATE ROLE visitor"},
+		"the membership of a view's owner":    {"true", "GRANT staff TO keeper"},
+		"a table that shadows another":        {"true", "CREATE TABLE own.open (n int)"},
+		"a schema that joins the path":        {"true", "GRANT USAGE ON SCHEMA shut TO app"},
+		"a default that one caller overrides": {"current_setting('app.boss', true) = 'me'", "ALTER ROLE ALL SET app.boss = 'me'"},
+		"a setting of the database":           {"current_setting('app.on', true) = 'yes'", "ALTER ROLE ALL SET app.on = 'yes'"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			before := project{world + "CREATE POLICY p ON t USING (" + c.policy + ");", roles, `{"sql": "select * from OPEN"}`}
@@ -178,6 +200,7 @@ func TestLeavingOutAStatementLosesNoFinding(t *testing.T) {
 			if checkBothWays(t, with, without).Failed() {
 				failed++
 			}
+			checkLoadedTogether(t, whole, less)
 			if t.Failed() {
 				t.Fatalf("in %s, without %s", file, whole.sql[span[0]:span[1]])
 			}

@@ -19,12 +19,8 @@ func (p *pairing) restore() {
 			was.Settings.Restore(now.Settings)
 		}
 	}
-	for _, schema := range p.head.Catalog.Schemas {
-		for _, overloads := range schema.Functions {
-			for _, now := range overloads {
-				restoreFunction(p.formerFunction(now), now)
-			}
-		}
+	for _, now := range functionsOf(p.head.Catalog) {
+		restoreFunction(p.formerFunction(now), now)
 	}
 }
 

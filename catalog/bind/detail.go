@@ -45,6 +45,8 @@ func outline(syntax reflect.Value) (parts []string) {
 		return nil
 	case *pg.TypeName:
 		return said(lastName(part.Names))
+	case *pg.JsonTablePathSpec:
+		return outlineNode(part.String_) // a server makes up its name
 	case *pg.CollateClause:
 		return []string{"collate", lastName(part.Collname)}
 	case *pg.ResTarget:
@@ -125,12 +127,29 @@ func (b *binder) callDetail(syntax *pg.FuncCall, call *catalog.Call, written arg
 	if len(call.Functions) == 1 {
 		written = arguments{}
 	}
+	written.spread = written.spread && SpreadArgs(call) == nil
 	if !call.OverRows && !written.spread && len(written.names) == 0 {
 		return ""
 	}
 	return b.detail(written.names, &pg.FuncCall{
 		AggOrder: syntax.AggOrder, AggFilter: syntax.AggFilter, AggDistinct: syntax.AggDistinct, Over: syntax.Over, FuncVariadic: written.spread,
 	})
+}
+
+// SpreadArgs returns the arguments of a built-in function whose last ones a server
+// prints as VARIADIC ARRAY[…], as they are written without it. For any other call it returns nil.
+func SpreadArgs(call *catalog.Call) []catalog.Expr {
+	last := len(call.Args) - 1
+	gathers := func(fn *catalog.Function) bool {
+		return len(fn.Arguments) == last+1 && fn.Arguments[last].Variadic && fn.Arguments[last].Type.Array
+	}
+	if last < 0 || len(call.Functions) > 0 {
+		return nil
+	}
+	if array, ok := call.Args[last].(*catalog.Array); ok && slices.ContainsFunc(overloadsOf(call), gathers) {
+		return slices.Concat(call.Args[:last], array.Elements)
+	}
+	return nil
 }
 
 // arrangement is the detail of how a query groups and sorts its rows.

@@ -75,6 +75,10 @@ func (s *speller) spell(e catalog.Expr) string {
 		return s.operand(e, s.types.Of(e))
 	case *catalog.Cast:
 		return s.cast(e)
+	case *catalog.Call:
+		if args := bind.SpreadArgs(e); args != nil {
+			return s.operation(&catalog.Call{Name: e.Name, Args: args})
+		}
 	case *catalog.ColumnRef:
 		return s.column(e)
 	case *catalog.RowRef:

@@ -187,6 +187,9 @@ func (s *Session) quantify(operator string, all bool, left value, elements []val
 		}
 		decides, passes = logic.Or(decides, one.isTrue()), logic.And(passes, one.isFalse())
 	}
+	if len(elements) > 1 {
+		decides = oneOfSeveral(decides)
+	}
 	if all {
 		decides, passes = passes, decides
 	}

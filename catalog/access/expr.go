@@ -182,11 +182,14 @@ func (s *Session) operands(operator string, leftExpr, rightExpr catalog.Expr, at
 			s.estimate(operator, left, right, s.trace[middle:], at)
 		}
 	}
-	if s.hasFailure(start) && (min(left.constancy, right.constancy) == varying || namesColumn(leftExpr, rightExpr)) {
-		// So it may with any part that has no column in it, once it has folded what is around.
-		for i := start; i < s.mark(); i++ {
-			e := &s.trace[i]
-			e.estimable = e.estimable || e.stage == evaluating || e.stage == preparing
+	// So it may with any side that has no column, once it has folded what is around.
+	if s.hasFailure(start) {
+		leftVaries, rightVaries := left.constancy == varying || namesColumn(leftExpr), right.constancy == varying || namesColumn(rightExpr)
+		if rightVaries && (left.constancy > varying || !namesColumn(leftExpr)) {
+			markEstimable(s.trace[start:middle])
+		}
+		if leftVaries && (right.constancy > varying || !namesColumn(rightExpr)) {
+			markEstimable(s.trace[middle:])
 		}
 	}
 	return left, right

@@ -8,7 +8,7 @@ import (
 
 // failure returns the verdict on a trace that holds failures.
 func (s *Session) failure() (result Result, failed bool) {
-	if !s.hasFailure(0) {
+	if s.doubtUnplanned(); !s.hasFailure(0) {
 		return result, false
 	}
 	first, rival := s.firstFailure(s.trace)

@@ -60,8 +60,9 @@ func (j *junction) add(v value) {
 		// The planner may put the operands of AND in any order.
 		requireLate(earlier, passes)
 		requireLate(own, j.passes)
-	} else if anyFails(own) {
+	} else if anyFails(earlier) || anyFails(own) {
 		requireLate(own, logic.Not(j.decides))
+		j.doubtAbsorbed(decides)
 	}
 	if j.decided {
 		j.bypass(j.next, s.mark(), j.decidedBy)
@@ -81,6 +82,17 @@ func (j *junction) add(v value) {
 	}
 	j.nulled = j.nulled || v.kind == nullKind && v.constancy >= foldable
 	j.known, j.next = min(j.known, v.constancy), s.mark()
+}
+
+// doubtAbsorbed deals with "a OR (a AND b)", of which the planner leaves only a.
+func (j *junction) doubtAbsorbed(last *logic.Formula) {
+	switch s := j.s; {
+	case last.Constant() || j.decides.Constant():
+	case !s.possible(last, logic.Not(j.decides)):
+		doubtAll(s.trace[j.next:], planning)
+	case !s.possible(j.decides, logic.Not(last)):
+		doubtAll(s.trace[j.start:j.next], planning)
+	}
 }
 
 // bypass revises the events of operands that another one makes needless.
@@ -123,6 +135,9 @@ func (j *junction) result() value {
 			e := &j.s.trace[i]
 			e.equates = e.equates && e.sealed
 		}
+		if j.operands > 1 {
+			j.decides = oneOfSeveral(j.decides)
+		}
 		return conditionValue(j.decides, j.passes, known)
 	}
 	for i := j.start; i < j.s.mark() && j.nulled; i++ {
@@ -134,6 +149,14 @@ func (j *junction) result() value {
 		known = max(known, foldable)
 	}
 	return conditionValue(j.passes, j.decides, known)
+}
+
+// oneOfSeveral is what is left of a choice whose other arms are false only when the query runs.
+func oneOfSeveral(f *logic.Formula) *logic.Formula {
+	if f.Constant() || f.IsChoice() {
+		return f
+	}
+	return logic.Late(f)
 }
 
 // guard is what stands between evaluation and a branch. The zero guard is nothing.

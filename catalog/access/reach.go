@@ -61,7 +61,7 @@ func (s *Session) settle(events []event) {
 	}
 	for i := range events {
 		e := &events[i]
-		if !e.contingent() || e.stage == starting && !e.droppable {
+		if !e.fails() || !e.contingent() || e.stage == starting && !e.droppable {
 			continue
 		}
 		if e.stage == planning && e.equates {
@@ -74,6 +74,20 @@ func (s *Session) settle(events []event) {
 			e.doubtful = e.doubtful || guessed || !s.surely(logic.Seen(e.when))
 		} else {
 			e.doubtful = e.doubtful || folded || !s.possible(e.planned())
+		}
+	}
+}
+
+// doubtUnplanned brings back the grants that are folded away in a query which may itself be dropped.
+func (s *Session) doubtUnplanned() {
+	for _, e := range s.trace {
+		if e.stage != unplanned || !e.apart {
+			continue
+		}
+		// leaveToUsers has doubted it, and a use of the query brings it again as certain.
+		unused := e.doubtful && !slices.ContainsFunc(s.trace, func(use event) bool { return use.stage == unplanned && use.reason == e.reason && !use.doubtful })
+		if unused || e.droppable && !s.possible(e.planned()) {
+			s.doubt(starting, e.reason)
 		}
 	}
 }
@@ -108,11 +122,18 @@ func (s *Session) mayBeEstimated(start int) {
 	s.mayComeAt(planning, s.trace[start:], func(e event) bool { return e.stage == evaluating })
 }
 
+func markEstimable(events []event) {
+	for i := range events {
+		e := &events[i]
+		e.estimable = e.estimable || e.stage == evaluating || e.stage == preparing
+	}
+}
+
 // leaveToUsers takes the failures, from start to end, of a scan that the planner
 // drops if nothing uses its result. They are in doubt until something does.
 func (s *Session) leaveToUsers(start, end int, grantsToo bool) (certain []event) {
 	for i := start; i < end; i++ {
-		if e := &s.trace[i]; e.contingent() && !e.doubtful && (grantsToo || e.stage != starting) {
+		if e := &s.trace[i]; e.contingent() && !e.doubtful && (grantsToo || !e.isGrant()) {
 			certain = append(certain, *e)
 			e.doubtful = true
 		}

@@ -29,7 +29,8 @@ func (s *Session) relation(source *catalog.Source, at env) rows {
 	var found rows
 	if granted := s.mark() == start; isView {
 		found = s.view(relation, at)
-		if !granted {
+		// Its common table expressions are planned even before that check.
+		if !granted && len(relation.Query.With) == 0 {
 			s.revise(start, s.mark(), func(e *event) bool { return !e.followsViewGrant() })
 		}
 	} else {

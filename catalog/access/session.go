@@ -163,7 +163,9 @@ func (s *Session) Tables(relations []*catalog.Relation) Result {
 }
 
 func (s *Session) selectFrom(relation *catalog.Relation, at env) {
+	start := s.mark()
 	found := s.fromItem(&catalog.Source{Relation: relation}, nil, at)
+	s.requireRows(start, rows{exists: found.exists})
 	for i, output := range found.outputs {
 		if len(output.events) > 0 && i < len(relation.Columns) && s.HoldsColumn(relation, relation.Columns[i], catalog.Select) {
 			s.trace = append(s.trace, output.events...)

@@ -1,6 +1,8 @@
 package access
 
 import (
+	"slices"
+
 	"example.com/blindspot/catalog"
 	"example.com/blindspot/catalog/access/internal/logic"
 )
@@ -18,7 +20,7 @@ func (s *Session) subquery(e *catalog.Subquery, at env) value {
 		s.consume(found)
 		if e.Kind == catalog.AnySubquery && at.estimated && !at.onOwnRow {
 			// As a join, it is estimated like any comparison.
-			s.mayComeAt(planning, s.trace[compared:], func(e event) bool { return e.waitsForRow() })
+			s.mayComeAt(planning, slices.Concat(s.trace[start:afterLeft], s.trace[compared:]), func(e event) bool { return e.waitsForRow() })
 		}
 		s.postpone(compared)
 	}
@@ -114,6 +116,8 @@ func (s *Session) collect(found rows, at env) value {
 	if found.listed && len(found.list) == 1 && len(elements) == 1 {
 		return s.array(elements)
 	}
+	// Its elements are taken to be any values, whatever the subquery asks of them.
+	s.guess()
 	return s.unknown(sort{s.outputOf(found, 0).class, true})
 }
 

@@ -20,6 +20,9 @@ const (
 	evaluating
 	running // an error that waits for a row
 
+	// unplanned is a missing grant in a subquery that is folded away. It is checked
+	// after all if the planner drops the query around it without looking in.
+	unplanned
 	// reading is an input of the question.
 	reading
 	// noted is why a policy admits no row, or why it cannot be decided.
@@ -68,7 +71,11 @@ func (e *event) waitsForRow() bool { return e.stage == evaluating || e.stage == 
 
 // contingent failures hang on the rows, or on what the planner can tell of them.
 func (e *event) contingent() bool {
-	return planning <= e.stage && e.stage <= running && (e.stage != starting || e.apart)
+	return planning <= e.stage && e.stage <= unplanned && (!e.isGrant() || e.apart)
+}
+
+func (e *event) isGrant() bool {
+	return e.stage == starting || e.stage == unplanned
 }
 
 // beforePlanning events happen whatever the planner makes of the query.
@@ -107,15 +114,23 @@ func (s *Session) skip(start, end int, known constancy) int {
 		if e.beforePlanning() {
 			return true
 		}
+		switch {
+		case known == fixed && e.stage == starting && e.reason.Relation != nil:
+			e.stage = unplanned
+		case known != fixed && e.waitsForRow() && e.estimable:
+			e.stage, e.doubtful = planning, true
+		}
 		e.doubtful = e.doubtful || known == foldable
-		return e.stage <= preparing && known != fixed
+		return e.stage <= preparing && known != fixed || e.stage == unplanned
 	})
 }
 
 // doubtFrom makes doubtful the failures since start, from the given stage on.
-func (s *Session) doubtFrom(start int, first stage) {
-	for i := start; i < len(s.trace); i++ {
-		if e := &s.trace[i]; e.fails() && e.stage >= first {
+func (s *Session) doubtFrom(start int, first stage) { doubtAll(s.trace[start:], first) }
+
+func doubtAll(events []event, first stage) {
+	for i := range events {
+		if e := &events[i]; e.fails() && e.stage >= first {
 			e.doubtful = true
 		}
 	}
@@ -143,7 +158,7 @@ func (s *Session) seal(start int) {
 // setApart marks the missing grants since start as those of a subquery that is planned on its own.
 func (s *Session) setApart(start int) {
 	for i := start; i < len(s.trace); i++ {
-		s.trace[i].apart = s.trace[i].stage == starting
+		s.trace[i].apart = s.trace[i].isGrant()
 	}
 }
 
@@ -199,7 +214,7 @@ func (s *Session) replay(events []event, shift logic.Shift) {
 // shiftFailures renumbers the conditions of the failures among events, and their anchors.
 func shiftFailures(events []event, shift logic.Shift) {
 	for i := range events {
-		if e := &events[i]; e.fails() || e.stage == anchoring {
+		if e := &events[i]; e.stage <= unplanned || e.stage == anchoring {
 			e.when = shift.Formula(e.when)
 		}
 	}

@@ -118,6 +118,9 @@ func Bool(b bool) *Formula {
 // Constant reports whether f is True or False.
 func (f *Formula) Constant() bool { return f == True || f == False }
 
+// IsChoice reports whether f is a disjunction.
+func (f *Formula) IsChoice() bool { return f.op == opOr }
+
 // And returns the conjunction of a and b.
 func And(a, b *Formula) *Formula { return connect(opAnd, False, a, b) }
 
@@ -233,6 +236,8 @@ func (f *Formula) Pins() []Pin {
 			pins = append(pins, Pin{f.term, f.values})
 		case opAnd:
 			pending = append(pending, f.right, f.left)
+		case opLate:
+			pending = append(pending, f.left)
 		}
 	}
 	return pins

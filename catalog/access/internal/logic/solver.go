@@ -64,14 +64,14 @@ func (s *Solver) Surely(f *Formula) bool {
 
 // Pinned reports whether the planner finds in f another value that an Equated term must
 // equal, and if that is a plain constant. The terms that anchors names have such a value too,
-// and a term with no name stands there for its whole row.
+// and a term with no name stands there for the other terms of its row.
 func (s *Solver) Pinned(f, anchors *Formula) (pinned, plainly bool) {
 	s.reset(false)
 	s.assume(goal{formula: anchors})
 	anchored := slices.Clone(s.equated)
 	s.demand(f)
 	if !s.equates(func(g group) bool {
-		return len(g.only) == 1 || slices.Contains(anchored, g.term) || slices.Contains(anchored, Term{Row: g.term.Row})
+		return len(g.only) == 1 || slices.Contains(anchored, g.term) || slices.Contains(anchored, Term{Row: g.term.Row}) && !slices.Contains(s.equated, g.term)
 	}) {
 		return false, false
 	}

@@ -111,19 +111,26 @@ func (s *Session) join(join *catalog.Join, where catalog.Expr, at env) rows {
 	if left.optional {
 		s.requireRows(start, matched)
 		padding := logic.And(s.padWithNulls(right, right.exists, start, matched.exists), s.padWithNulls(left, left.exists, start, matched.exists))
+		s.leaveToColumns(left, s.mark())
+		s.leaveToColumns(right, s.mark())
 		return rows{exists: logic.And(logic.Or(left.exists, right.exists), padding), fed: logic.Or(left.fed, right.fed), joined: true}
 	}
 	needRows(s.trace[right.start:right.end], matched)
 	needRows(s.trace[max(left.end, right.end):], matched)
 	padding := s.padWithNulls(right, matched.exists, start, matched.exists)
 	narrow(s.trace[right.start:right.end], matched.exists)
-	// The planner removes a side that is unique and whose columns nothing uses. Since
-	// PostgreSQL 16, the grants in a subquery then go unchecked.
-	unused := append(s.leaveToUsers(right.start, right.end, true), s.leaveToUsers(max(left.end, right.end), s.mark(), true)...)
-	for i := right.firstBinding; i < right.endBinding; i++ {
+	s.leaveToColumns(right, max(left.end, right.end))
+	return rows{exists: logic.And(left.exists, padding), fed: logic.Or(left.fed, logic.And(matched.exists, right.fed)), joined: true}
+}
+
+// leaveToColumns makes the failures of an optional side, and those since on, certain
+// only where a column of that side is used. The planner removes a side that is unique
+// and unused, and since PostgreSQL 16 the grants in a subquery then go unchecked.
+func (s *Session) leaveToColumns(optional side, on int) {
+	unused := append(s.leaveToUsers(optional.start, optional.end, true), s.leaveToUsers(on, s.mark(), true)...)
+	for i := optional.firstBinding; i < optional.endBinding; i++ {
 		s.bindings[i].events = append(slices.Clip(s.bindings[i].events), unused...)
 	}
-	return rows{exists: logic.And(left.exists, padding), fed: logic.Or(left.fed, logic.And(matched.exists, right.fed)), joined: true}
 }
 
 // padWithNulls gives the side's sources new rows: what is said of them after an

@@ -23,9 +23,10 @@ type junction struct {
 	decidedBy constancy
 	// nulled is set once an operand is a NULL that the planner may see.
 	nulled bool
-	// operands counts those that the planner does not fold away.
-	operands int
-	guard    guard
+	// operands counts those that the planner does not fold away, and equating those
+	// of them that equate a column with a value that fails.
+	operands, equating int
+	guard              guard
 }
 
 func (s *Session) newJunction(or bool) junction {
@@ -64,6 +65,12 @@ func (j *junction) add(v value) {
 		requireLate(own, logic.Not(j.decides))
 		j.doubtAbsorbed(decides)
 	}
+	if v.constancy < foldable || decides != logic.False {
+		j.operands++
+		if j.or && slices.ContainsFunc(s.trace[j.next:], func(e event) bool { return e.fails() && e.equates }) {
+			j.equating++
+		}
+	}
 	if j.decided {
 		j.bypass(j.next, s.mark(), j.decidedBy)
 	} else if j.or {
@@ -77,9 +84,6 @@ func (j *junction) add(v value) {
 		j.guard = max(j.guard, guardOf(s.trace[j.next:]))
 	}
 	j.decides, j.passes = logic.Or(j.decides, decides), logic.And(j.passes, passes)
-	if v.constancy < foldable || decides != logic.False {
-		j.operands++
-	}
 	j.nulled = j.nulled || v.kind == nullKind && v.constancy >= foldable
 	j.known, j.next = min(j.known, v.constancy), s.mark()
 }
@@ -132,8 +136,10 @@ func (j *junction) result() value {
 	}
 	if j.or {
 		for i := j.start; i < j.s.mark() && j.operands > 1; i++ {
-			e := &j.s.trace[i]
-			e.equates = e.equates && e.sealed
+			// The planner takes a test that all the operands share out of the OR.
+			if e := &j.s.trace[i]; e.equates && !e.sealed {
+				e.equates, e.estimable = j.equating == j.operands, true
+			}
 		}
 		if j.operands > 1 {
 			j.decides = oneOfSeveral(j.decides)

@@ -67,7 +67,7 @@ func (s *Session) settle(events []event) {
 		if e.stage == planning && e.equates {
 			if pinned, plainly := s.pinned(e.when, anchors); pinned {
 				// The planner estimates with one value, a plain constant if it can, and leaves the others for later.
-				e.stage, e.estimable = running, !plainly
+				e.stage, e.estimable = running, e.estimable || !plainly
 			}
 		}
 		if e.waitsForRow() {

@@ -55,6 +55,10 @@ func (s *Session) table(table *catalog.Relation, at env) rows {
 		s.replay(applied.events, logic.Shift{From: applied.row, By: s.nextRow - applied.row})
 		if table.Kind == catalog.PartitionedTable {
 			inParts(s.trace[start:])
+			if applied.admitted == logic.False {
+				// False does not say whether the planner can rule out every partition.
+				require(s.trace[start:], logic.False)
+			}
 		}
 	}
 	var admitted *logic.Formula

@@ -54,6 +54,10 @@ func (s *Session) setOperation(q *catalog.Query, at env) rows {
 		found.exists = logic.And(found.exists, rightRows)
 		found.fed = logic.And(found.exists, logic.Or(left.fed, right.fed))
 	case catalog.Except:
+		if !at.asked {
+			// The other arm may take away every row.
+			s.guess()
+		}
 	}
 	if q.Set.Kind != catalog.Union || !q.Set.All || len(q.Others) > 0 {
 		s.consume(found)

@@ -24,18 +24,23 @@ func hasSubquery(exprs ...catalog.Expr) bool {
 	return holds(func(*catalog.Subquery) bool { return true }, exprs...)
 }
 
-func namesColumn(exprs ...catalog.Expr) bool {
-	return holds(func(*catalog.ColumnRef) bool { return true }, exprs...)
+// holdsItself is holds, outside any subquery.
+func holdsItself[T interface {
+	catalog.Expr
+	comparable
+}](matches func(T) bool, e catalog.Expr) bool {
+	return holds(func(part T) bool {
+		return matches(part) && !holds(func(subquery *catalog.Subquery) bool {
+			return holds(func(inner T) bool { return inner == part }, subquery)
+		}, e)
+	}, e)
 }
 
-// yieldsSet reports whether an expression calls a set-returning function outside its subqueries.
-func yieldsSet(e catalog.Expr) bool {
-	return callsAny(e, func(call *catalog.Call) bool {
-		return returnsSet(call) && !holds(func(subquery *catalog.Subquery) bool {
-			return callsAny(subquery, func(inner *catalog.Call) bool { return inner == call })
-		}, e)
-	})
+func namesColumn(e catalog.Expr) bool {
+	return holdsItself(func(*catalog.ColumnRef) bool { return true }, e)
 }
+
+func yieldsSet(e catalog.Expr) bool { return holdsItself(returnsSet, e) }
 
 // staysVolatile reports a call that the planner neither inlines nor makes for an estimate.
 func staysVolatile(call *catalog.Call) bool {

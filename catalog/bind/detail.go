@@ -114,9 +114,11 @@ func direction(key *pg.SortBy) string {
 	case len(operator) > 0 && !slices.Contains(operator, "<"):
 		order = lastName(key.UseOp)
 	}
-	if key.SortbyNulls == pg.SortByNulls_SORTBY_NULLS_FIRST && order != "desc" {
+	// A server spells out the NULLS FIRST that any descending operator implies, such as ~>~.
+	descends := order == "desc" || strings.Contains(order, ">")
+	if key.SortbyNulls == pg.SortByNulls_SORTBY_NULLS_FIRST && !descends {
 		return order + " nulls first"
-	} else if key.SortbyNulls == pg.SortByNulls_SORTBY_NULLS_LAST && order == "desc" {
+	} else if key.SortbyNulls == pg.SortByNulls_SORTBY_NULLS_LAST && descends {
 		return order + " nulls last"
 	}
 	return order

@@ -36,6 +36,7 @@ CREATE POLICY i ON t USING (owner <> 'A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11' AND 
 CREATE POLICY j ON t USING (state IN (SELECT r FROM jsonb_array_elements_text(data) r) AND code IN (SELECT c FROM unnest(ARRAY['a', 'b']) c));
 CREATE POLICY k ON t USING (org IN (SELECT s.n FROM (SELECT org FROM m) s (n)) AND state = current_user AND id < 3000000000);
 CREATE POLICY m ON t USING (jsonb_extract_path_text(data, 'a', 'b') = state);
+CREATE POLICY n ON t USING (org IN (SELECT org FROM m ORDER BY org::text USING ~>~ LIMIT 1));
 CREATE VIEW v AS SELECT id, state || '!' AS state FROM t WHERE (state = 'new' AND price > 0) AND id <> -1;
 GRANT SELECT ON t, m, v TO app;
 `

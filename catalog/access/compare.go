@@ -24,7 +24,15 @@ func (s *Session) operator(e *catalog.Operator, at env) value {
 		// A strict operator on a constant NULL is folded, with its other operand.
 		s.doubtFrom(start, planning)
 	}
+	if e.Name == "=" && at.estimated && result.kind == conditionKind && (isPlainFor(left, right) || isPlainFor(right, left)) {
+		result.yes = logic.Plain(result.yes)
+	}
 	return result
+}
+
+// isPlainFor reports whether v is a constant to the planner, for which the column needs no cast.
+func isPlainFor(v, column value) bool {
+	return v.constancy == fixed && (v.class != numeric || column.class == numeric)
 }
 
 func (s *Session) binary(operator string, left, right value) value {
@@ -112,7 +120,7 @@ func (s *Session) equal(left, right value, known constancy) value {
 	case right.kind == constantKind && left.term == anonymousLogin && s.catalog.Roles[right.text] != nil:
 		return boolValue(false, known)
 	case right.kind == constantKind:
-		in := logic.Is(left.term, right.text, right.constancy == fixed && (right.class != numeric || left.class == numeric))
+		in := logic.In(left.term, right.text)
 		return conditionValue(in, unless(left.term, in), known)
 	}
 	equal := logic.Equal(left.term, right.term)

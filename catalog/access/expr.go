@@ -175,7 +175,7 @@ func (s *Session) operands(operator string, leftExpr, rightExpr catalog.Expr, at
 	left = s.evaluate(leftExpr, at.operand())
 	middle := s.mark()
 	right = s.evaluate(rightExpr, at.operand())
-	if at.estimated && (left.constancy == varying) != (right.constancy == varying) && (!s.hasFailure(start) || !holds(staysVolatile, leftExpr, rightExpr)) {
+	if at.estimated && (left.constancy == varying) != (right.constancy == varying) && (!s.hasFailure(start) || !s.staysVolatile(at, leftExpr, rightExpr)) {
 		if right.constancy == varying {
 			s.estimate(operator, right, left, s.trace[start:middle], at)
 		} else {

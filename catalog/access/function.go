@@ -223,30 +223,6 @@ func (s *Session) noteOpaque(fn *catalog.Function, at env) {
 	}
 }
 
-// inlines reports whether the planner tries to put the body in place of a call.
-func inlines(fn *catalog.Function) bool {
-	return fn.Language == "sql" && !fn.SecurityDefiner && len(fn.Settings) == 0
-}
-
-// dropsArgument reports whether inlining the function leaves an argument unevaluated.
-func (s *Session) dropsArgument(fn *catalog.Function, at env) bool {
-	if !inlines(fn) {
-		return false
-	}
-	q := fn.Query
-	if statement, err := s.bodies.Body(fn, at.path); q == nil && err == nil {
-		q = statement.Query
-	}
-	used := map[int]bool{}
-	visitor := catalog.Visitor{Expr: func(e catalog.Expr) {
-		if parameter, ok := e.(*catalog.Param); ok {
-			used[parameter.Number] = true
-		}
-	}}
-	visitor.VisitQuery(q)
-	return q != nil && len(used) < len(fn.Arguments)
-}
-
 // callOverloads evaluates a call that may be of any of several functions.
 func (s *Session) callOverloads(overloads []*catalog.Function, arguments []value, at env) value {
 	start := s.mark()

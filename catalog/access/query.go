@@ -25,6 +25,11 @@ func (s *Session) query(q *catalog.Query, at env) rows {
 	if q.Picks || q.GroupingSets {
 		// A condition on these outputs says nothing of which input rows matter.
 		found.outputs = obscure(found.outputs, s.newRow(), !q.GroupingSets)
+		for i := range found.outputs {
+			if column := &found.outputs[i]; column.constancy == varying {
+				column.term.Of = logic.Untraced
+			}
+		}
 		found.listed = found.listed && len(found.list) == 0
 	}
 	if plannedApart(q) {

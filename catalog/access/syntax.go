@@ -1,10 +1,6 @@
 package access
 
-import (
-	"slices"
-
-	"example.com/blindspot/catalog"
-)
+import "example.com/blindspot/catalog"
 
 // This file asks of SQL what the planner asks before it evaluates anything.
 
@@ -41,11 +37,6 @@ func namesColumn(e catalog.Expr) bool {
 }
 
 func yieldsSet(e catalog.Expr) bool { return holdsItself(returnsSet, e) }
-
-// staysVolatile reports a call that the planner neither inlines nor makes for an estimate.
-func staysVolatile(call *catalog.Call) bool {
-	return isVolatile(call) && !slices.ContainsFunc(call.Functions, inlines)
-}
 
 // alwaysComputed reports whether the planner keeps an output that nothing uses.
 func alwaysComputed(e catalog.Expr) bool { return yieldsSet(e) || callsAny(e, isVolatile) }

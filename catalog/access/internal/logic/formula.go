@@ -22,9 +22,12 @@ type Derivation struct {
 	Compute func(column string) (result string, ok bool)
 }
 
+// Untraced is the derivation of a term that has a value of some other row, it is not known which.
+var Untraced = &Derivation{}
+
 // base returns the column that the term is derived from, or else the term.
 func (t Term) base() Term {
-	if t.Of == nil {
+	if t.Of == nil || t.Of == Untraced {
 		return t
 	}
 	return Term{Row: t.Row, Name: t.Of.Column}
@@ -198,9 +201,12 @@ func In(t Term, values ...string) *Formula {
 	return withDetail(opIn, nil, detail{term: t, values: values})
 }
 
-// Is says that t is the value. It is plain if the planner can put it in t's place.
-func Is(t Term, value string, plain bool) *Formula {
-	return withDetail(opIn, nil, detail{term: t, values: []string{value}, plain: plain})
+// Plain marks a list of one value as a constant that the planner can put in the term's place.
+func Plain(f *Formula) *Formula {
+	if f.op != opIn {
+		return f
+	}
+	return withDetail(opIn, nil, detail{term: f.term, values: f.values, plain: true})
 }
 
 // Below says that t is a number less than bound.

@@ -130,8 +130,8 @@ func TestOnlyAPlainConstantPinsPlainly(t *testing.T) {
 		f, anchors      *Formula
 		pinned, plainly bool
 	}{
-		"a plain constant":    {And(joined, Is(other, "1", true)), True, true, true},
-		"another constant":    {And(joined, Is(other, "1", false)), True, true, false},
+		"a plain constant":    {And(joined, Plain(In(other, "1"))), True, true, true},
+		"another constant":    {And(joined, In(other, "1")), True, true, false},
 		"an anchor":           {joined, Equated(other), true, false},
 		"an anchor elsewhere": {joined, Equated(Term{Row: 2, Name: "id"}), false, false},
 	} {

@@ -43,12 +43,12 @@ func (t *theory) consistent(literals []literal) bool {
 }
 
 // guesses reports whether consistent literals may yet have no values. They may say
-// something of a derived term whose column they settle, which was not worked out,
+// something of an untraced term, or of a derived one whose column they settle,
 // or set two terms apart that have few values to choose from.
 func (t *theory) guesses(literals []literal) bool {
 	settled := func(term Term) bool {
-		if term.Of == nil {
-			return false
+		if term.Of == nil || term.Of == Untraced {
+			return term.Of == Untraced
 		}
 		column := t.groups[t.groupOf(term.base())]
 		return column.null || column.only != nil && term.Of.Compute == nil

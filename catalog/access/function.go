@@ -166,7 +166,7 @@ func (s *Session) body(fn *catalog.Function, at env) rows {
 		e.estimable = e.estimable && inlined
 		switch {
 		case !e.fails():
-		case e.stage == parsing && inlines(fn):
+		case e.stage == parsing && inlines(fn) && (inlined || !fn.ReturnsSet):
 			e.stage = planning
 		case inlined:
 			e.stage = max(e.stage, planning)

@@ -52,23 +52,13 @@ func requireData(found rows) {
 
 // settle decides which of the failures among events are certain.
 func (s *Session) settle(events []event) {
-	guessed, folded, anchors := false, false, logic.True
-	for _, e := range events {
-		guessed, folded = guessed || e.stage == guessing, folded || e.folded
-		if e.stage == anchoring && e.equates {
-			anchors = logic.And(anchors, e.when)
-		}
-	}
+	s.postponePinned(events)
+	guessed := slices.ContainsFunc(events, func(e event) bool { return e.stage == guessing })
+	folded := slices.ContainsFunc(events, func(e event) bool { return e.folded })
 	for i := range events {
 		e := &events[i]
 		if !e.fails() || !e.contingent() || e.stage == starting && !e.droppable {
 			continue
-		}
-		if e.stage == planning && e.equates {
-			if pinned, plainly := s.pinned(e.when, anchors); pinned {
-				// The planner estimates with one value, a plain constant if it can, and leaves the others for later.
-				e.stage, e.estimable = running, e.estimable || !plainly
-			}
 		}
 		if e.waitsForRow() {
 			e.doubtful = e.doubtful || guessed || !s.surely(logic.Seen(e.when))
@@ -117,18 +107,6 @@ func (s *Session) mayComeAt(at stage, events []event, matches func(event) bool) 
 	}
 }
 
-// mayBeEstimated records that the planner may get to the errors since start before any row does.
-func (s *Session) mayBeEstimated(start int) {
-	s.mayComeAt(planning, s.trace[start:], func(e event) bool { return e.stage == evaluating })
-}
-
-func markEstimable(events []event) {
-	for i := range events {
-		e := &events[i]
-		e.estimable = e.estimable || e.stage == evaluating || e.stage == preparing
-	}
-}
-
 // leaveToUsers takes the failures, from start to end, of a scan that the planner
 // drops if nothing uses its result. They are in doubt until something does.
 func (s *Session) leaveToUsers(start, end int, grantsToo bool) (certain []event) {
@@ -150,39 +128,6 @@ func (s *Session) leaveToAggregates(start int, q *catalog.Query, outputs []outpu
 			outputs[i].events = append(outputs[i].events, certain...)
 		}
 	}
-}
-
-// doubtCorrelated deals with the estimates, since start, of a column that is
-// equated with a row from before firstRow. That is a constant to the planner,
-// unless it turns the query into a join.
-func (s *Session) doubtCorrelated(start, firstRow int) {
-	for i := range s.trace[start:] {
-		if e := &s.trace[start+i]; e.stage == planning && e.equates && s.solver.Correlated(e.when, firstRow) {
-			e.stage = running
-			s.doubt(planning, e.reason)
-		}
-	}
-}
-
-// estimate moves to planning the errors, among events, of a value that a column is compared with.
-func (s *Session) estimate(operator string, column, with value, events []event, at env) {
-	equates, fails := operator == "=" && column.kind == termKind, false
-	for i := range events {
-		if e := &events[i]; e.stage == evaluating {
-			e.stage, e.inScan, fails = planning, at.onOwnRow, true
-			if equates {
-				e.equates, e.when = true, logic.And(e.when, logic.Equated(column.term))
-			}
-		}
-	}
-	if equates && !fails && with.kind != constantKind {
-		s.anchor(column.term)
-	}
-}
-
-// anchor records a column or, for a term with no name, all those of a row.
-func (s *Session) anchor(column logic.Term) {
-	s.trace = append(s.trace, event{stage: anchoring, equates: true, when: logic.Equated(column)})
 }
 
 // prepareAlways says that EXECUTE is checked on the functions that a result column

@@ -175,6 +175,10 @@ func (s *Session) operands(operator string, leftExpr, rightExpr catalog.Expr, at
 	left = s.evaluate(leftExpr, at.operand())
 	middle := s.mark()
 	right = s.evaluate(rightExpr, at.operand())
+	if s.hasFailure(start) && hasSubquery(leftExpr, rightExpr) {
+		// Not even a plain constant is sure to take the place of such a value.
+		markEstimable(s.trace[start:])
+	}
 	if at.estimated && (left.constancy == varying) != (right.constancy == varying) && (!s.hasFailure(start) || !s.staysVolatile(at, leftExpr, rightExpr)) {
 		if right.constancy == varying {
 			s.estimate(operator, right, left, s.trace[start:middle], at)

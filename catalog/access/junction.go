@@ -91,7 +91,9 @@ func (j *junction) add(v value) {
 // doubtAbsorbed deals with "a OR (a AND b)", of which the planner leaves only a.
 func (j *junction) doubtAbsorbed(last *logic.Formula) {
 	switch s := j.s; {
-	case last == logic.True || j.decides == logic.True || last == logic.False && j.decides == logic.False:
+	case last == logic.True || j.decides == logic.True || j.operands == 0:
+	case last == logic.False && j.decides == logic.False:
+		doubtAll(s.trace[j.start:], planning)
 	case !s.possible(last, logic.Not(j.decides)):
 		doubtAll(s.trace[j.next:], planning)
 	case !s.possible(j.decides, logic.Not(last)):

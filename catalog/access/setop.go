@@ -66,7 +66,7 @@ func (s *Session) setOperation(q *catalog.Query, at env) rows {
 	}
 	if q.Set.Kind != catalog.Union {
 		// One arm may not be run when the other turns out to have no rows.
-		s.requireRows(start, rows{exists: logic.And(leftRows, rightRows), outputs: found.outputs})
+		s.requireRows(start, rows{exists: logic.Late(logic.And(leftRows, rightRows)), outputs: found.outputs})
 	}
 	s.evaluateAll(q.Others, at)
 	return found

@@ -78,8 +78,9 @@ func score(p *source.Project, set *Set, eachCell func(cellVisitor) error) (*Scor
 		}
 	}
 	inCatalog := func(r *catalog.Relation) bool { return whole[r] }
-	err := eachCell(func(caller, question int, s *access.Session) {
-		scores.judge(caller, question, s, inCatalog)
+	order := byFirstRelation(set.Labelled)
+	err := eachCell(func(caller, step int, s *access.Session) {
+		scores.judge(caller, order[step], s, inCatalog)
 	})
 	if err != nil {
 		return nil, err
@@ -91,6 +92,18 @@ func score(p *source.Project, set *Set, eachCell func(cellVisitor) error) (*Scor
 	}
 	scores.Reach = survey.ReachOf(p)
 	return scores, nil
+}
+
+// byFirstRelation orders questions so that what a session knows of a relation is still in the processor's cache.
+func byFirstRelation(questions []*Labelled) []int {
+	order, names := make([]int, len(questions)), make([]string, len(questions))
+	for i, l := range questions {
+		if order[i] = i; len(l.relations) > 0 {
+			names[i] = l.relations[0].String()
+		}
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(names[a], names[b]) })
+	return order
 }
 
 func (s *Scores) judge(caller, question int, session *access.Session, inCatalog func(*catalog.Relation) bool) {

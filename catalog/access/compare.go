@@ -121,10 +121,10 @@ func (s *Session) equal(left, right value, known constancy) value {
 		return boolValue(false, known)
 	case right.kind == constantKind:
 		in := logic.In(left.term, right.text)
-		return conditionValue(in, unless(left.term, in), known)
+		return conditionValue(in, logic.Fails(left.term, in), known)
 	}
 	equal := logic.Equal(left.term, right.term)
-	return conditionValue(equal, unless(left.term, logic.Or(logic.Null(right.term), equal)), known)
+	return conditionValue(equal, logic.Fails(left.term, logic.Or(logic.Null(right.term), equal)), known)
 }
 
 // order compares a number or a date with a constant bound.
@@ -140,7 +140,7 @@ func order(operator string, number value, bound string, known constancy) value {
 		if inclusive {
 			within = logic.AtMost(number.term, bound)
 		}
-		result = conditionValue(within, unless(number.term, within), known)
+		result = conditionValue(within, logic.Fails(number.term, within), known)
 	}
 	if negate {
 		return result.negated()
@@ -218,5 +218,5 @@ func (s *Session) membership(left value, elements []value) (value, bool) {
 		texts[i] = element.text
 	}
 	in := logic.In(left.term, texts...)
-	return conditionValue(in, unless(left.term, in), left.constancy), true
+	return conditionValue(in, logic.Fails(left.term, in), left.constancy), true
 }

@@ -91,7 +91,7 @@ func testOfCollection(operator string, arguments []value) (result value, decided
 	switch {
 	case operator == "?" && left.kind == constantKind && left.class == jsonClass && right.kind == termKind && right.class == text:
 		in := logic.In(right.term, datum.JSON(left.text).Keys()...)
-		return conditionValue(in, unless(right.term, in), leastConstancy(left, right)), true
+		return conditionValue(in, logic.Fails(right.term, in), leastConstancy(left, right)), true
 	case right.kind != arrayKind || left.kind != termKind:
 	// No array holds NULL, to these operators.
 	case (operator == "@>" || operator == "<@") && slices.ContainsFunc(right.elements, isNull),

@@ -179,7 +179,7 @@ func (v value) isFalse() *logic.Formula {
 	case conditionKind:
 		return v.no
 	case termKind:
-		return unless(v.term, v.isTrue())
+		return logic.Fails(v.term, v.isTrue())
 	}
 	return logic.Bool(v.kind == constantKind && v.text == falseText)
 }
@@ -200,11 +200,6 @@ func noneNull(values ...value) *logic.Formula {
 		present = logic.And(present, logic.Not(v.isNull()))
 	}
 	return present
-}
-
-// unless says that the term is not NULL and that f does not hold.
-func unless(term logic.Term, f *logic.Formula) *logic.Formula {
-	return logic.Not(logic.Or(logic.Null(term), f))
 }
 
 func (v value) negated() value { return conditionValue(v.isFalse(), v.isTrue(), v.constancy) }

@@ -193,6 +193,15 @@ func Equated(t Term) *Formula { return withDetail(opEquated, nil, detail{term: t
 // Null says that t is NULL.
 func Null(t Term) *Formula { return withDetail(opNull, nil, detail{term: t}) }
 
+// Fails says that t is not NULL and that f does not hold.
+func Fails(t Term, f *Formula) *Formula {
+	if f.op >= opIn && f.term == t {
+		// Most tests have such a negation, and a detail is large.
+		return Not(Or(&Formula{op: opNull, detail: f.detail}, f))
+	}
+	return Not(Or(Null(t), f))
+}
+
 // In says that t is one of values.
 func In(t Term, values ...string) *Formula {
 	if len(values) == 0 {

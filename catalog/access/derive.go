@@ -52,6 +52,9 @@ func (s *spelling) list(values []value) {
 				s.row = v.term.Row
 				s.word('R', v.term.Name)
 			}
+			if v.term.Of == logic.Untraced {
+				s.WriteByte('?')
+			}
 			// A cast to text keeps the term, but not its order.
 			s.WriteByte('a' + byte(v.class))
 		case conditionKind:

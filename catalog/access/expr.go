@@ -55,7 +55,7 @@ func (s *Session) evaluate(e catalog.Expr, at env) value {
 		start := s.mark()
 		v := s.column(e)
 		if at.compared {
-			s.mayBeEstimated(start)
+			s.mayComeAt(planning, s.trace[start:], func(e event) bool { return e.waitsForRow() })
 		}
 		s.postpone(start)
 		if at.inSubquery {

@@ -80,7 +80,7 @@ var grammar = map[string]rule{
 
 	// Most real policies equate a column, on which tables are then joined, with a setting.
 	"tenancy": {
-		leaves: []string{"{row}.org = {int}", "{row}.org = {int}", "{row}.org = (SELECT {int})", "{row}.tenant = {text}", "{condition}"},
+		leaves:   []string{"{row}.org = {int}", "{row}.org = {int}", "{row}.org = (SELECT {int})", "{row}.tenant = {text}", "{condition}"},
 		branches: []string{"({tenancy} AND {tenancy})", "({tenancy} OR {tenancy})"},
 	},
 

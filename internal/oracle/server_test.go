@@ -124,7 +124,8 @@ func (s *stage) provoke(t fataler, cat *catalog.Catalog, claims []*claim, sessio
 		{"true"}, {"org = 1"}, {"org = 2"}, {"org = 3"}, {"org IS NULL"}, {"tenant = 'a'"}, {"tenant = 'b'"}, {"tenant = 'c'"}, {"tenant = 'A'"}, {"flag IS NOT TRUE"},
 		{"tenant = 'r0'"}, {"tenant = 'r1'"}, {"tenant = 'r2'"}, {"tenant = 'r3'"}, {"id = 1 AND org = 1 AND tenant = 'a' AND flag AND uid IS NOT NULL"},
 		{"true", "false"}, {"false", "true"}, {"true", "true", "false"}, {"true", "false", "true"}, {"false", "true", "true"},
-		{"org = 1", "true"}, {"true", "org = 1"},
+		{"org = 1", "true"}, {"true", "org = 1"}, {"tenant = 'b'", "true"}, {"true", "tenant = 'b'"},
+		{"tenant = 'b'", "true", "true"}, {"true", "tenant = 'b'", "true"}, {"true", "true", "tenant = 'b'"},
 	} {
 		if len(pending) > 0 {
 			s.run(t, fill(cat, everyRow, thinnings...)...)

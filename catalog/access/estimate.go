@@ -43,7 +43,7 @@ func (s *Session) postponePinned(events []event) {
 	for i := range events {
 		if e := &events[i]; e.stage == planning && e.equates {
 			if pinned, plainly := s.pinned(e.when, anchors); pinned {
-				e.stage, e.estimable = running, e.estimable || !plainly
+				e.stage, e.estimable = running, e.estimable || !plainly || !e.inScan
 				postponed = append(postponed, e.reason.Message)
 			}
 		}

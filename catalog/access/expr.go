@@ -37,6 +37,17 @@ func (s *Session) truth(e catalog.Expr, at env) value {
 	return v
 }
 
+// loosely evaluates a condition that need not hold of every row, so that no constant replaces its estimates.
+func (s *Session) loosely(e catalog.Expr, at env) value {
+	start := s.mark()
+	v := s.truth(e, at)
+	for i := start; i < s.mark(); i++ {
+		e := &s.trace[i]
+		e.estimable = e.estimable || e.equates && !e.sealed
+	}
+	return v
+}
+
 func (s *Session) evaluateAll(exprs []catalog.Expr, at env) []value {
 	values := make([]value, len(exprs))
 	for i, e := range exprs {
@@ -72,7 +83,7 @@ func (s *Session) evaluate(e catalog.Expr, at env) value {
 	case *catalog.Or:
 		return s.connect(true, e.Args, at)
 	case *catalog.Not:
-		return s.truth(e.Arg, at).negated()
+		return s.loosely(e.Arg, at).negated()
 	case *catalog.Is:
 		return s.test(e, at)
 	case *catalog.DistinctFrom:
@@ -154,7 +165,7 @@ func (s *Session) test(e *catalog.Is, at env) value {
 		}
 		return twoValued(v.isNull(), v.constancy)
 	}
-	v := s.truth(e.Arg, at)
+	v := s.loosely(e.Arg, at)
 	if e.Test == catalog.IsFalse {
 		return twoValued(v.isFalse(), v.constancy)
 	}

@@ -91,7 +91,13 @@ func (j *junction) add(v value) {
 // doubtAbsorbed deals with "a OR (a AND b)", of which the planner leaves only a.
 func (j *junction) doubtAbsorbed(last *logic.Formula) {
 	switch s := j.s; {
-	case last == logic.True || j.decides == logic.True || j.operands == 0:
+	case j.operands == 0:
+	case last == logic.True || j.decides == logic.True:
+		// True no longer shows what it was made of.
+		for i := j.start; i < s.mark(); i++ {
+			e := &s.trace[i]
+			e.doubtful = e.doubtful || e.conjoined && e.stage == planning
+		}
 	case last == logic.False && j.decides == logic.False:
 		doubtAll(s.trace[j.start:], planning)
 	case !s.possible(last, logic.Not(j.decides)):
@@ -104,6 +110,12 @@ func (j *junction) doubtAbsorbed(last *logic.Formula) {
 // bypass revises the events of operands that another one makes needless.
 func (j *junction) bypass(start, end int, known constancy) {
 	if j.or {
+		for i := start; i < end; i++ {
+			// Every operand is estimated, unless it is folded away.
+			if e := &j.s.trace[i]; e.waitsForRow() && e.estimable {
+				e.stage, e.doubtful = planning, true
+			}
+		}
 		j.s.skip(start, end, known)
 		return
 	}
@@ -152,6 +164,9 @@ func (j *junction) result() value {
 		// The planner may fold a NULL as it does false, but has planned the subqueries of separate operands by then.
 		e := &j.s.trace[i]
 		e.doubtful = e.doubtful || e.fails() && !e.beforePlanning() && (!j.separate || e.stage != starting)
+	}
+	for i := j.start; i < j.s.mark() && j.operands > 1; i++ {
+		j.s.trace[i].conjoined = true
 	}
 	if j.nulled {
 		known = max(known, foldable)

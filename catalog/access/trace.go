@@ -47,6 +47,8 @@ type event struct {
 	equates bool
 	// sealed marks an event of a finished query or policy, which an OR further out does not loosen.
 	sealed bool
+	// conjoined marks an event under an AND of the query or policy under way.
+	conjoined bool
 	// estimable marks a failure of a later stage that may yet come while planning.
 	estimable bool
 	// inScan marks an error in the estimate of a plain table's own policy, which little can prevent.
@@ -114,11 +116,8 @@ func (s *Session) skip(start, end int, known constancy) int {
 		if e.beforePlanning() {
 			return true
 		}
-		switch {
-		case known == fixed && e.stage == starting && e.reason.Relation != nil:
+		if known == fixed && e.stage == starting && e.reason.Relation != nil {
 			e.stage = unplanned
-		case known != fixed && e.waitsForRow() && e.estimable:
-			e.stage, e.doubtful = planning, true
 		}
 		e.doubtful = e.doubtful || known == foldable
 		return e.stage <= preparing && known != fixed || e.stage == unplanned
@@ -151,7 +150,7 @@ func restage(events []event, from, to stage) {
 func (s *Session) seal(start int) {
 	s.postpone(start)
 	for i := start; i < len(s.trace); i++ {
-		s.trace[i].sealed = s.trace[i].equates
+		s.trace[i].sealed, s.trace[i].conjoined = s.trace[i].equates, false
 	}
 }
 

@@ -12,6 +12,13 @@ type world [3]int
 
 const null = -1
 
+func allWorlds() (worlds []world) {
+	for n := range 1000 {
+		worlds = append(worlds, world{n%10 - 1, n/10%10 - 1, n/100 - 1})
+	}
+	return worlds
+}
+
 // randomFormula returns a formula together with its meaning.
 func randomFormula(r *rand.Rand, depth int) (*Formula, func(world) bool) {
 	if depth > 0 {
@@ -43,10 +50,7 @@ func randomFormula(r *rand.Rand, depth int) (*Formula, func(world) bool) {
 }
 
 func TestImpossibleIsAProof(t *testing.T) {
-	var worlds []world
-	for n := range 1000 {
-		worlds = append(worlds, world{n%10 - 1, n/10%10 - 1, n/100 - 1})
-	}
+	worlds := allWorlds()
 	r := rand.New(rand.NewPCG(1, 2))
 	var solver Solver
 	impossible, proved := 0, 0
@@ -76,10 +80,7 @@ func TestGateClosesOnlyWhenSeen(t *testing.T) {
 }
 
 func TestSurelyNeedsAWitness(t *testing.T) {
-	var worlds []world
-	for n := range 1000 {
-		worlds = append(worlds, world{n%10 - 1, n/10%10 - 1, n/100 - 1})
-	}
+	worlds := allWorlds()
 	r := rand.New(rand.NewPCG(3, 4))
 	var solver Solver
 	sure, wrong := 0, 0

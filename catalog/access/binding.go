@@ -69,7 +69,7 @@ func (s *Session) column(ref *catalog.ColumnRef) value {
 }
 
 func (s *Session) wholeRow(ref *catalog.RowRef) value {
-	if ref.Name == "" && len(ref.Source.Functions) == 1 && len(ref.Source.Columns) == 1 {
+	if ref.Name == "" && ref.Source.IsScalar() {
 		// A function with one result has no row: its alias is the value.
 		return s.column(&catalog.ColumnRef{Source: ref.Source})
 	}

@@ -70,7 +70,7 @@ func (s *Session) doubtCorrelated(start, firstRow int) {
 
 // mayBeEstimated records that the planner may get to the errors since start before any row does.
 func (s *Session) mayBeEstimated(start int) {
-	s.mayComeAt(planning, s.trace[start:], func(e event) bool { return e.stage == evaluating })
+	s.mayComeAt(planning, s.trace[start:], func(e *event) bool { return e.stage == evaluating })
 }
 
 func markEstimable(events []event) {

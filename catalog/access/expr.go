@@ -66,7 +66,7 @@ func (s *Session) evaluate(e catalog.Expr, at env) value {
 		start := s.mark()
 		v := s.column(e)
 		if at.compared {
-			s.mayComeAt(planning, s.trace[start:], func(e event) bool { return e.waitsForRow() })
+			s.mayComeAt(planning, s.trace[start:], (*event).waitsForRow)
 		}
 		s.postpone(start)
 		if at.inSubquery {
@@ -186,11 +186,12 @@ func (s *Session) operands(operator string, leftExpr, rightExpr catalog.Expr, at
 	left = s.evaluate(leftExpr, at.operand())
 	middle := s.mark()
 	right = s.evaluate(rightExpr, at.operand())
-	if s.hasFailure(start) && hasSubquery(leftExpr, rightExpr) {
+	fails := s.hasFailure(start)
+	if fails && hasSubquery(leftExpr, rightExpr) {
 		// Not even a plain constant is sure to take the place of such a value.
 		markEstimable(s.trace[start:])
 	}
-	if at.estimated && (left.constancy == varying) != (right.constancy == varying) && (!s.hasFailure(start) || !s.staysVolatile(at, leftExpr, rightExpr)) {
+	if at.estimated && (left.constancy == varying) != (right.constancy == varying) && (!fails || !s.staysVolatile(at, leftExpr, rightExpr)) {
 		if right.constancy == varying {
 			s.estimate(operator, right, left, s.trace[start:middle], at)
 		} else {
@@ -198,7 +199,7 @@ func (s *Session) operands(operator string, leftExpr, rightExpr catalog.Expr, at
 		}
 	}
 	// So it may with any side that has no column, once it has folded what is around.
-	if s.hasFailure(start) {
+	if fails {
 		leftVaries, rightVaries := left.constancy == varying || namesColumn(leftExpr), right.constancy == varying || namesColumn(rightExpr)
 		if rightVaries && (left.constancy > varying || !namesColumn(leftExpr)) {
 			markEstimable(s.trace[start:middle])

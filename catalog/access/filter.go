@@ -52,7 +52,7 @@ func (s *Session) filterOf(table *catalog.Relation, commands catalog.Privilege, 
 		return f
 	}
 	for _, e := range f.failures {
-		if e.stage <= unplanned {
+		if e.mayFail() {
 			e.reason = s.reasons.through(e.reason, Step{Relation: table, Policy: clauses[e.clause].policy})
 		}
 		e.clause = 0

@@ -99,9 +99,9 @@ func (e *event) planned() *logic.Formula {
 }
 
 // mayComeAt records that the failures among events which match may also come at a stage.
-func (s *Session) mayComeAt(at stage, events []event, matches func(event) bool) {
-	for _, e := range events {
-		if matches(e) {
+func (s *Session) mayComeAt(at stage, events []event, matches func(*event) bool) {
+	for i := range events {
+		if e := &events[i]; matches(e) {
 			s.doubt(at, e.reason)
 		}
 	}

@@ -52,7 +52,7 @@ func (s *Session) table(table *catalog.Relation, at env) rows {
 		}
 		applied = s.filterOf(table, at.commands(), at)
 		start := s.mark()
-		s.replay(applied.events, logic.Shift{From: applied.row, By: s.nextRow - applied.row})
+		s.replay(applied.events, applied.shiftTo(s.nextRow))
 		if table.Kind == catalog.PartitionedTable {
 			inParts(s.trace[start:])
 			if applied.admitted == logic.False {
@@ -77,7 +77,7 @@ func (s *Session) table(table *catalog.Relation, at env) rows {
 	case admitted == logic.True:
 		s.read(openInput)
 	default:
-		s.read(&input{filter: applied, admitted: admitted, shift: logic.Shift{From: applied.row, By: found.row - applied.row}})
+		s.read(&input{filter: applied, admitted: admitted, shift: applied.shiftTo(found.row)})
 	}
 	return found
 }
@@ -91,8 +91,11 @@ func (s *Session) applyFilter(f *filter) (row int, admitted *logic.Formula) {
 
 // about returns the condition on which the filter admits the row.
 func (f *filter) about(row int) *logic.Formula {
-	return logic.Filter(logic.Shift{From: f.row, By: row - f.row}.Formula(f.admitted))
+	return logic.Filter(f.shiftTo(row).Formula(f.admitted))
 }
+
+// shiftTo renumbers the filter's formulas to be about the row.
+func (f *filter) shiftTo(row int) logic.Shift { return logic.Shift{From: f.row, By: row - f.row} }
 
 // noteFilter passes on, to the policy that reads a table, why that is empty or undecided.
 func (s *Session) noteFilter(f *filter) {

@@ -76,7 +76,7 @@ func (s *Session) setOperation(q *catalog.Query, at env) rows {
 // uses them, only when the arms' types are exactly the same.
 func (s *Session) doubtUnused(found rows) {
 	for _, column := range found.outputs {
-		s.mayComeAt(preparing, column.events, func(e event) bool { return e.fails() })
+		s.mayComeAt(preparing, column.events, (*event).fails)
 	}
 }
 

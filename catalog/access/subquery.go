@@ -20,7 +20,7 @@ func (s *Session) subquery(e *catalog.Subquery, at env) value {
 		s.consume(found)
 		if e.Kind == catalog.AnySubquery && at.estimated && !at.onOwnRow {
 			// As a join, it is estimated like any comparison.
-			s.mayComeAt(planning, slices.Concat(s.trace[start:afterLeft], s.trace[compared:]), func(e event) bool { return e.waitsForRow() })
+			s.mayComeAt(planning, slices.Concat(s.trace[start:afterLeft], s.trace[compared:]), (*event).waitsForRow)
 		}
 		s.postpone(compared)
 	}

@@ -71,9 +71,12 @@ type event struct {
 func (e *event) fails() bool       { return e.stage <= running }
 func (e *event) waitsForRow() bool { return e.stage == evaluating || e.stage == running }
 
+// mayFail is fails, or a grant that doubtUnplanned may bring back.
+func (e *event) mayFail() bool { return e.stage <= unplanned }
+
 // contingent failures hang on the rows, or on what the planner can tell of them.
 func (e *event) contingent() bool {
-	return planning <= e.stage && e.stage <= unplanned && (!e.isGrant() || e.apart)
+	return planning <= e.stage && e.mayFail() && (!e.isGrant() || e.apart)
 }
 
 func (e *event) isGrant() bool {
@@ -213,7 +216,7 @@ func (s *Session) replay(events []event, shift logic.Shift) {
 // shiftFailures renumbers the conditions of the failures among events, and their anchors.
 func shiftFailures(events []event, shift logic.Shift) {
 	for i := range events {
-		if e := &events[i]; e.stage <= unplanned || e.stage == anchoring {
+		if e := &events[i]; e.mayFail() || e.stage == anchoring {
 			e.when = shift.Formula(e.when)
 		}
 	}
